@@ -52,6 +52,7 @@ class Understanding:
     orders: tuple[Reading, ...] = ()  # to act on, in this order
     suggestions: tuple[Reading, ...] = ()  # at most three guesses to ask about, if no orders
     talk: Talk = Talk.OTHER
+    undone: tuple[str, ...] = ()  # the words of each part that no operation carries out
 
 
 @dataclass(frozen=True)
