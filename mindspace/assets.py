@@ -19,6 +19,7 @@ from django.utils import timezone
 from accounts.errors import Conflict, Invalid, TooLarge
 from accounts.models import Developer
 from accounts.names import quoted
+from audit.decoding import decode
 from audit.origin import Origin
 from audit.trail import image, record
 from mindspace import access, filetypes, orphans, packages, storage, thumbnails
@@ -148,9 +149,8 @@ def version_of(asset: Asset, number: int | None) -> Version:
 
 
 def read_text(asset: Asset, limit: int) -> str:
-    """Exactly as stored, so that writing it back changes nothing else."""
     require_size(asset.name, asset.current.size, limit)
-    try:
-        return storage.get(asset.current.key).decode()
-    except UnicodeDecodeError:
-        raise Invalid(f"{quoted(asset)}不是 UTF-8 编码的文本。") from None
+    text = decode(storage.get(asset.current.key)).text
+    if "\0" in text:
+        raise Invalid(f"{quoted(asset)}不是文本文件。")
+    return text

@@ -1,7 +1,7 @@
 """Sending stored bytes to a browser, so that none of them can act as the reader."""
 
-import codecs
 from collections.abc import AsyncIterator, Iterator
+from functools import lru_cache
 from itertools import chain
 
 from asgiref.sync import sync_to_async
@@ -11,6 +11,7 @@ from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
 
 from accounts.errors import NotFound
+from audit.decoding import decode
 from mindspace import filetypes, storage, thumbnails
 from mindspace.links import Variant
 from mindspace.models import Version
@@ -64,7 +65,7 @@ def serve(
     chunks = storage.stream(key)
     first = next(chunks, b"")  # a store that is down shows now, while there can still be an answer
     shown = variant != "original" and can_preview(mime_type)
-    label = _label(mime_type, first, shown)
+    label = _label(mime_type, key, shown)
     response = Stream(
         chain([first], chunks), size, label, filetypes.base_name(name), saved=not shown
     )
@@ -82,14 +83,15 @@ def _confine(response: HttpResponseBase, mime_type: str) -> HttpResponseBase:
     return response
 
 
-def _label(mime_type: str, start: bytes, shown: bool) -> str:
+def _label(mime_type: str, key: str, shown: bool) -> str:
     if mime_type == filetypes.SVG or not filetypes.is_text(mime_type):
         return mime_type
     # A script or stylesheet served as one would count as the site's own, under its policy.
     if mime_type.endswith(("javascript", "css")) or (shown and mime_type != filetypes.HTML):
         mime_type = "text/plain"
-    try:
-        codecs.utf_8_decode(start)
-    except UnicodeDecodeError:
-        return mime_type  # browsers work out GBK and UTF-16 by themselves, but never guess UTF-8
-    return f"{mime_type}; charset=utf-8"
+    return f"{mime_type}; charset={_charset_of(key)}" if shown else mime_type
+
+
+@lru_cache(maxsize=1024)  # an object never changes
+def _charset_of(key: str) -> str:
+    return decode(storage.get(key)).charset

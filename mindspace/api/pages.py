@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from mindspace import access, assets, filetypes, links, publications, storage
+from mindspace import access, assets, filetypes, links, publications
 from mindspace.api.assets import chosen_package
 from mindspace.api.base import Fields, MindSpaceView, Paging, documented, paged
 from mindspace.api.shapes import page_json, publication_json, version_json
@@ -63,9 +63,7 @@ class OnePage(MindSpaceView):
     @documented("page", "一个页面：现在的 HTML 和各个版本")
     def get(self, request: Request, page_id: str) -> Response:
         page = access.page_of(self.by, page_id)
-        current = page.asset.current
-        assets.require_size(page.asset.name, current.size, LARGEST_TEXT)
-        html = storage.get(current.key).decode(errors="replace")
+        html = assets.read_text(page.asset, LARGEST_TEXT)
         versions = [version_json(version) for version in page.asset.versions.all()]
         return Response({**page_json(page), "html": html, "versions": versions})
 
