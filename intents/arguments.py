@@ -6,6 +6,7 @@ that 铸渊 asks when it is missing.
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
@@ -24,6 +25,7 @@ from pydantic_core import ErrorDetails, PydanticKnownError, core_schema, from_js
 from accounts.errors import Invalid
 from accounts.models import Developer, Module
 from accounts.names import find_developer, find_module, fold, quoted
+from audit import days
 
 LONGEST_MESSAGE = 20_000
 LONGEST_TITLE = 200
@@ -160,5 +162,30 @@ def _read_by(
     return GetPydanticSchema(lambda *_: schema, lambda *_: {"type": "string", **json})
 
 
+def or_word(
+    word: str, read: Callable[[str], Any], write: Callable[[Any], str], **json: Any
+) -> GetPydanticSchema:
+    """A value, or one word in its place, such as NONE. The handler gets that word as it is."""
+    return _read_by(
+        lambda typed: word if fold(typed) == fold(word) else read(typed),
+        lambda value: word if value == word else write(value),
+        **json,
+    )
+
+
+_PERIOD_FORMS = [*days.PERIODS, "2027-01-04..2027-01-10"]
+
+Day = Annotated[date, _read_by(days.read_day, str, format="date")]
+Moment = Annotated[
+    datetime, _read_by(days.read_moment, days.write_moment, examples=["2027-01-08T15:00"])
+]
+Span = Annotated[days.Period, _read_by(days.read_period, str, examples=_PERIOD_FORMS)]
+DayOrNone = Annotated[
+    date | str, or_word("NONE", days.read_day, str, examples=["2027-01-08", "NONE"])
+]
+SpanOrOverdue = Annotated[
+    days.Period | str,
+    or_word("overdue", days.read_period, str, examples=["overdue", *_PERIOD_FORMS]),
+]
 ModuleName = Annotated[Module, named(find_module, lambda module: module.name)]
 DeveloperName = Annotated[Developer, named(find_developer, lambda each: each.number)]
