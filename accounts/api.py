@@ -1,4 +1,4 @@
-"""What both APIs do when a request fails. Each has its own shape for the answer."""
+"""How both APIs read a body, and what they do when a request fails. Each has its own answer."""
 
 import logging
 from typing import Any
@@ -6,11 +6,15 @@ from typing import Any
 from django.core.exceptions import TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from rest_framework import exceptions
+from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.errors import Invalid, Limited, Refusal, Unavailable
+from accounts.errors import Invalid, Limited, Refusal, TooLarge, Unavailable
+from accounts.parsing import parse_object
+
+LARGEST_BODY = 1 << 20
 
 _IN_OUR_WORDS: dict[type, str] = {
     exceptions.NotAuthenticated: "请先登录，或带上 Authorization: Bearer <令牌>。",
@@ -20,7 +24,25 @@ _IN_OUR_WORDS: dict[type, str] = {
 logger = logging.getLogger(__name__)
 
 
+def body_of(request: Request, limit: int = LARGEST_BODY) -> dict[str, Any]:
+    raw = request._request.read(limit + 1)
+    if len(raw) > limit:
+        raise TooLarge(f"请求内容太大了，最多 {limit >> 20} MiB。")
+    return parse_object(raw.removeprefix(b"\xef\xbb\xbf"))
+
+
+class LeftUnread(BaseParser):
+    """A session's CSRF check parses the body. `body_of` reads it, whatever type it claims to be."""
+
+    media_type = "*/*"
+
+    def parse(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {}
+
+
 class JsonView(APIView):
+    parser_classes: Any = (LeftUnread,)
+
     @staticmethod
     def error_body(status: int, sentence: str) -> dict[str, Any]:
         raise NotImplementedError

@@ -6,9 +6,9 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from accounts.rates import uncounted_writes
-from audit.mending import Mend
 from audit.models import Entry
 from audit.origin import the_system
+from audit.self_repair import SelfRepair
 from autonomy.models import Problem
 
 
@@ -30,5 +30,5 @@ def problems_between(start: datetime, end: datetime) -> QuerySet[Problem]:
 
 
 def mends_between(start: datetime, end: datetime) -> QuerySet[Entry]:
-    mends = uncounted_writes(the_system().number, Mend.values)
+    mends = uncounted_writes(the_system().number, SelfRepair.values)
     return mends.filter(at__gte=start, at__lt=end).order_by("-at")

@@ -11,10 +11,11 @@ from audit.trail import record
 from audit.transactions import exclusive
 from autonomy.models import Problem
 from autonomy.watching.machine import DATABASE
-from autonomy.watching.observation import Observation, Vital
+from autonomy.watching.vital import Vital
 from autonomy.watching.vitals import Vitals
 from autonomy.wording import clock, span
 from conversations.notices import tell_managers
+from integrations.checkup import Finding
 from records import tickets
 from records.models import Ticket
 
@@ -33,7 +34,7 @@ def keep_up_with(vitals: Vitals) -> None:
 
 
 @exclusive()
-def sighted(vital: Vital, seen: Observation) -> None:
+def sighted(vital: Vital, seen: Finding) -> None:
     now = timezone.now()
     problem = Problem.objects.filter(key=vital.key, ended_at=None).first()
     if problem is None:

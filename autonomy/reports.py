@@ -18,9 +18,10 @@ from autonomy.wording import clock, span
 from conversations.notices import tell
 from integrations import outbox
 from mindspace import facade
+from mindspace.cards import card_of
 from mindspace.documents import Chart, Document, Figure, Section, render
 from mindspace.documents.content import MOST_ROWS
-from mindspace.jobs import FILES, card_of
+from mindspace.jobs import FILES
 
 SENT_AT = time(9)
 TRIES = 5  # at storing the file, before the summary goes without it

@@ -1,16 +1,21 @@
-"""The checks that `guanghu doctor` runs. An app adds its own in a module named doctor.py."""
+"""What a check finds, for the health page and for `guanghu doctor`.
+
+An app adds its own checks to the doctor in a module named doctor.py.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from accounts.errors import Refusal
+from audit.masking import mask
 
 
 @dataclass(frozen=True)
 class Finding:
     state: Literal["fine", "off", "fault"]
     sentence: str
+    private: tuple[str, ...] = ()  # further lines, which the health page shows only to managers
 
 
 def fine(sentence: str) -> Finding:
@@ -18,13 +23,13 @@ def fine(sentence: str) -> Finding:
 
 
 def off(sentence: str) -> Finding:
-    """Something optional is not set up."""
+    """Something optional is not set up, or nothing is known yet."""
     return Finding("off", sentence)
 
 
-def fault(sentence: str) -> Finding:
+def fault(sentence: str, *private: str) -> Finding:
     """The sentence says what is wrong and what to do about it."""
-    return Finding("fault", sentence)
+    return Finding("fault", mask(sentence), tuple(mask(line) for line in private if line))
 
 
 Check = Callable[[], Iterable[Finding]]

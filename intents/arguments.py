@@ -8,23 +8,22 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from difflib import get_close_matches
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     GetPydanticSchema,
     StringConstraints,
-    ValidationError,
 )
-from pydantic_core import ErrorDetails, PydanticKnownError, core_schema, from_json
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticKnownError, core_schema
 
 from accounts.errors import Invalid
 from accounts.models import Developer, Module
 from accounts.names import find_developer, find_module, fold, quoted
+from accounts.parsing import Fields, without_nul
 from audit import days
 
 LONGEST_MESSAGE = 20_000
@@ -40,46 +39,10 @@ class Missing(Invalid):
         self.question = question
 
 
-_PROBLEMS = {
-    "string_type": "应该是一段文字",
-    "string_too_short": "不能是空的",
-    "string_too_long": "太长了，最多 {max_length} 个字",
-    "greater_than_equal": "不能小于 {ge}",
-    "less_than_equal": "不能大于 {le}",
-    "int_type": "应该是一个整数",
-    "int_parsing": "应该是一个整数",
-    "int_from_float": "应该是一个整数",
-    "bool_type": "应该是 true 或 false",
-    "bool_parsing": "应该是 true 或 false",
-    "value_error": "{error}",
-}
-
-
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
+class Arguments(Fields):
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        try:
-            return cls.model_validate({k: v for k, v in given.items() if v is not None})
-        except ValidationError as error:
-            # Something wrong is said before something missing is asked for.
-            problem = min(error.errors(), key=lambda each: each["type"] == "missing")
-            raise cls._explain(problem) from None
-
-    @classmethod
-    def _explain(cls, problem: ErrorDetails) -> Invalid:
-        name = str(problem["loc"][0])
-        fields = {field.alias or key: field for key, field in cls.model_fields.items()}
-        field = fields.get(name)
-        if field is None or problem["type"] == "extra_forbidden":
-            known = "、".join(fields) or "无"
-            return Invalid(f"不认识参数{quoted(name)}，可用的参数：{known}。")
-        if problem["type"] == "missing":
-            question = field.description or f"请告诉我{field.title}。"
-            return Missing(name, f"缺少{field.title}（{name}）。", question)
-        sentence = _PROBLEMS.get(problem["type"], "格式不对").format(**problem.get("ctx", {}))
-        return Invalid(f"{field.title}（{name}）{sentence}。")
+    def _missing(cls, name: str, field: FieldInfo, sentence: str) -> Invalid:
+        return Missing(name, sentence, field.description or f"请告诉我{field.title}。")
 
     @classmethod
     def titled(cls, values: Mapping[str, Any]) -> dict[str, str]:
@@ -88,27 +51,10 @@ class Arguments(BaseModel):
         return {str(fields[k].title): str(v) for k, v in values.items() if k in fields}
 
 
-def parse_object(raw: bytes | str) -> dict[str, Any]:
-    """Unlike the standard parser, this one refuses lone surrogates and endless nesting."""
-    try:
-        value = from_json(raw or "{}", allow_inf_nan=False)
-    except ValueError as error:
-        raise Invalid(f"请求内容不是有效的 JSON（{error}）。") from None
-    if not isinstance(value, dict):
-        raise Invalid("请求内容应该是一个 JSON 对象。")
-    return value
-
-
-def _without_nul(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("里有不能保存的空字符")
-    return text
-
-
 def _visible(text: str) -> str:
     if all(unicodedata.category(each) in ("Cf", "Zs") for each in text):  # zero-width and the like
         raise ValueError("不能是空的")
-    return _without_nul(text)
+    return without_nul(text)
 
 
 def _text(shortest: int, longest: int) -> StringConstraints:
@@ -125,7 +71,7 @@ def _as_typed(value: object) -> object:
 
 Title = Annotated[str, _text(1, LONGEST_TITLE), AfterValidator(_visible)]
 Text = Annotated[str, _text(1, LONGEST_MESSAGE), AfterValidator(_visible)]
-TextOrBlank = Annotated[str, _text(0, LONGEST_MESSAGE), AfterValidator(_without_nul)]
+TextOrBlank = Annotated[str, _text(0, LONGEST_MESSAGE), AfterValidator(without_nul)]
 AS_TYPED = BeforeValidator(_as_typed)  # for whole numbers: １２ and #12 are 12
 Number = Annotated[int, Field(ge=1, le=10**12), AS_TYPED]
 

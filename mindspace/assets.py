@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from django.conf import settings
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
@@ -98,6 +98,13 @@ def add_asset(
         return asset
 
 
+def published_as(by: Origin, among: QuerySet[Asset], name: str) -> Asset | None:
+    """The page that a new file of this name corrects. As its next version, it keeps the URL."""
+    pages = among.filter(name=name, page__publication__isnull=False)
+    pages = pages.exclude(artifacts__package__status=Package.Status.ARCHIVED)
+    return (pages.filter(sandbox=True) if by.in_sandbox else pages).first()
+
+
 def add_version(by: Origin, asset: Asset, draft: Version, tool: Tool = Tool.WRITE) -> Asset:
     """An edit was worked out from `asset.current`, so it holds only while that is the newest."""
     with access.writing(by, tool):
@@ -105,8 +112,7 @@ def add_version(by: Origin, asset: Asset, draft: Version, tool: Tool = Tool.WRIT
         if tool == Tool.EDIT and fresh.current_id != asset.current_id:
             raise Conflict(f"{quoted(asset)}刚刚有了新版本，这次没有改动。请重新读取再改。")
         access.require_reach(by, not fresh.sandbox, quoted(asset))
-        for package in Package.objects.filter(artifacts__asset=asset).distinct():
-            access.require_active(package)
+        packages.require_changeable(asset)
         _commit(by, fresh, draft, before=fresh.current)
         packages.refresh_listings(fresh)
         return fresh
@@ -138,6 +144,7 @@ def delete_asset(by: Origin, asset: Asset) -> None:
         asset = access.one(access.in_full(Asset.objects.all()), "文件", pk=asset.pk)
         is_public = asset.publication is not None and not asset.publication.members_only
         access.require_reach(by, is_public or not asset.sandbox, quoted(asset))
+        packages.require_changeable(asset)
         before = {"name": asset.name, **image(asset.current, AUDITED)}
         record(by, "delete_file", f"删除了{quoted(asset)}", row=asset, before=before)
         packages.touch(Package.objects.filter(artifacts__asset=asset))

@@ -6,6 +6,8 @@ from accounts.errors import Unavailable
 from integrations.checkup import Finding, check, fault, fine
 from mindspace import facade
 
+LOST_SHOWN = 5
+
 
 @check("文件")
 def files() -> Iterator[Finding]:
@@ -28,3 +30,8 @@ def files() -> Iterator[Finding]:
         yield fault(f"{where}：{problem}请检查{advice}。")
     else:
         yield fine(f"{where} 可以读写。")
+        if lost := facade.lost():
+            yield fault(
+                f"有 {len(lost)} 个文件在存储里找不到内容：{'、'.join(lost[:LOST_SHOWN])}。"
+                "请从备份里找回，或者请主人删掉再上传。"
+            )

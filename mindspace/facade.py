@@ -8,6 +8,7 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from typing import Self
 
 from django.db.models import Q, QuerySet
@@ -16,7 +17,7 @@ from pydantic import BaseModel
 from accounts.errors import NotFound, Unavailable
 from accounts.models import Developer
 from mindspace import access, assets, filetypes, links, orphans, packages, publications, storage
-from mindspace.models import Asset, Kind, Page
+from mindspace.models import Artifact, Asset, Kind, Page, Publication, Version
 from mindspace.service.calls import By, Person, served
 
 READ_SECONDS = 3  # a turn of the chat may be waiting, and every other writer behind it
@@ -28,6 +29,7 @@ _readers = ThreadPoolExecutor(2, thread_name_prefix="store")
 
 class File(BaseModel):
     asset_id: str
+    owner: str
     name: str
     category: str
     mime_type: str
@@ -37,6 +39,7 @@ class File(BaseModel):
     url: str  # for its owner only
     has_thumbnail: bool
     page_id: str | None
+    publication_id: str | None
     public_url: str | None
     members_only: bool
 
@@ -45,6 +48,7 @@ class File(BaseModel):
         current, publication = asset.current, asset.publication
         return cls(
             asset_id=asset.pk,
+            owner=asset.owner.number,
             name=asset.name,
             category=asset.category,
             mime_type=current.mime_type,
@@ -54,6 +58,7 @@ class File(BaseModel):
             url=links.asset_url(asset.pk),
             has_thumbnail=bool(current.thumbnail_key),
             page_id=asset.as_page.pk if asset.as_page else None,
+            publication_id=publication.pk if publication else None,
             public_url=links.publication_url(publication.pk) if publication else None,
             members_only=bool(publication and publication.members_only),
         )
@@ -83,6 +88,11 @@ def listing(
 
 
 @_read
+def published(owner: Person, session: str | None) -> list[File]:
+    return [File.of(row) for row in _assets(owner, session).filter(page__publication__isnull=False)]
+
+
+@_read
 def find(owner: Person, session: str | None, name: str, prefer_pages: bool = False) -> File:
     """By id, or by name as people type it. Of several with one name, the newest."""
     rows = _assets(owner, session)
@@ -108,7 +118,7 @@ def read_text(owner: Person, asset_id: str, limit: int) -> str:
     asset = access.one(_assets(owner), "文件", pk=asset_id)
     reading = _readers.submit(assets.read_text, asset, limit)  # a bucket can hang for a minute
     try:
-        return reading.result(READ_SECONDS).removeprefix("\ufeff")
+        return reading.result(READ_SECONDS)
     except TimeoutError:
         reading.cancel()
         raise Unavailable(storage.UNAVAILABLE) from None
@@ -126,16 +136,30 @@ def save(
     kind: Kind | None = None,
     message_id: str = "",
 ) -> File:
-    """A generated file. A repeated `run_id` gives the first one back, so a job may run twice."""
+    """A generated file. A repeated `run_id` gives the first one back, so a job may run twice.
+
+    A page that was generated under this name before, and published, gets its next version.
+    """
     if run_id and (saved := _assets(owner).filter(versions__run_id=run_id).first()):
         return File.of(saved)
     package = packages.ensure_package(by, owner, session, title)
     with assets.drafted(owner, package, name, io.BytesIO(content)) as draft:
         draft.run_id = run_id
         kind = kind or filetypes.kind_of(draft.mime_type, generated=True)
-        return File.of(
-            assets.add_asset(by, owner, package, name, draft, kind, message_id=message_id)
+        generated = Artifact.objects.filter(
+            packages.ORIGINAL, kind=Kind.PUBLIC_HTML, package__owner=owner
         )
+        with access.writing(by):
+            earlier = _assets(owner).filter(pk__in=generated.values("asset"))
+            if old := assets.published_as(by, earlier, name):
+                asset = assets.add_version(by, old, draft)
+                if not package.artifacts.filter(asset=asset).exists():
+                    packages.add_artifact(by, package, asset, kind, message_id=message_id)
+            else:
+                asset = assets.add_asset(
+                    by, owner, package, name, draft, kind, message_id=message_id
+                )
+        return File.of(asset)
 
 
 @_write
@@ -156,6 +180,24 @@ def withdraw(by: By, publication_id: str) -> None:
 def sweep() -> int:
     """Deletes the objects that a crash or a failed delete left behind, and counts them."""
     return orphans.sweep()
+
+
+@_write
+def lost() -> list[str]:
+    """Whose files, and which, are listed though the store lacks their bytes."""
+    stored = set(storage.keys_under("users"))
+    listed = [
+        Version.objects.values_list("key", "asset"),
+        Version.objects.exclude(thumbnail_key="").values_list("thumbnail_key", "asset"),
+        Publication.objects.values_list("key", "page__asset"),
+    ]
+    absent = {
+        asset
+        for key, asset in chain.from_iterable(listed)
+        if key not in stored and storage.stat(key) is None  # it may be newer than the listing
+    }
+    found = Asset.objects.select_related("owner").in_bulk(absent).values()
+    return [f"{asset.owner.name}的 {asset.pk}" for asset in found]
 
 
 @served(timeout=20)

@@ -14,11 +14,12 @@ from audit.origin import the_system
 from audit.trail import record
 from audit.transactions import exclusive
 from conversations.inbox import inbox_of
-from conversations.messages import Card, post
+from conversations.messages import post
 from conversations.models import Conversation
 from conversations.notices import tell
 from integrations import outbox
 from mindspace import facade
+from mindspace.cards import card_of
 from mindspace.models import Publication
 
 FILES = outbox.Service("files", "文件和周报", slots=2)
@@ -34,10 +35,6 @@ class Errand:
 
 
 Work = Callable[[Errand], tuple[str, facade.File]]
-
-
-def card_of(files: list[facade.File]) -> Card | None:
-    return {"kind": "files", "files": [f.model_dump(mode="json") for f in files]} if files else None
 
 
 def start(kind: str, by: Actor, conversation: Conversation | None, label: str, **more: Any) -> None:
@@ -93,6 +90,15 @@ def publish(asked: Errand) -> tuple[str, facade.File]:
     file = facade.publish(by, by.developer, payload["page"], payload["version"])
     audience = "登录的成员" if file.members_only else "任何人"
     return f"{quoted(file.name)}发布好了，{audience}都能打开：{file.public_url}", file
+
+
+@errand("files.unpublish")
+def unpublish(asked: Errand) -> tuple[str, facade.File]:
+    by, payload = asked.by, asked.job.payload
+    with suppress(NotFound):  # it has gone already
+        facade.withdraw(by, payload["publication"])
+    file = facade.find(by.developer, None, payload["asset"])
+    return f"{quoted(file.name)}撤下了，原来的链接打不开了。文件还在。", file
 
 
 @exclusive()

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -99,21 +100,40 @@ def _entry(row: Json) -> Json:
     return {name: value for name, value in entry.items() if value not in (None, "")}
 
 
+class _Places:
+    """Paths that extract side by side. A name that would clash is kept, in a further folder."""
+
+    def __init__(self) -> None:
+        self.tried: Counter[tuple[str, PurePosixPath]] = Counter()
+        self.files: set[PurePosixPath] = set()
+        self.folders: set[PurePosixPath] = set()
+
+    def take(self, folder: str, name: str) -> str:
+        # Windows and macOS take names that differ only in these ways for one.
+        same = PurePosixPath(unicodedata.normalize("NFC", name).casefold())
+        while True:
+            self.tried[folder, same] += 1
+            count = self.tried[folder, same]
+            top = f"{folder} {count}" if count > 1 else folder
+            path = top / same
+            if path not in self.folders and self.files.isdisjoint(path.parents):
+                self.files.add(path)
+                self.folders.update(path.parents)
+                return f"{top}/{name}"
+
+
 def zip_of(package: Package) -> tuple[Iterator[bytes], int]:
-    """The bytes and their count. A repeated name is kept as it is, in a further folder."""
+    """The bytes and their count."""
     manifest = manifest_of(package)
     entries = manifest["artifacts"]
     if entries and storage.stat(entries[0]["storageKey"]) is None:  # while we can still say so
         raise Unavailable(storage.MISSING)
     archive = ZipStream(sized=True)
-    seen: Counter[tuple[str, str]] = Counter()
+    places = _Places()
     for entry in entries:
         name = entry["displayName"]
         folder = {"thumbnail": "缩略图", "publication": "已发布"}.get(entry.get("role"), "文件")
-        # Windows and macOS take names that differ only in these ways for one.
-        place = folder, unicodedata.normalize("NFC", name).casefold()
-        seen[place] += 1
-        entry["zipPath"] = f"{folder}{f' {seen[place]}' if seen[place] > 1 else ''}/{name}"
+        entry["zipPath"] = places.take(folder, name)
         archive.add(storage.stream(entry["storageKey"]), entry["zipPath"], size=entry["sizeBytes"])
     archive.add(json.dumps(manifest, ensure_ascii=False, indent=2), "manifest.json")
     return iter(archive), len(archive)

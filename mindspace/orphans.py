@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.errors import Unavailable
-from audit.mending import Mend, record_mend
+from audit.self_repair import SelfRepair, record_repair
 from audit.transactions import exclusive
 from mindspace import storage
 from mindspace.models import LooseObject
@@ -59,7 +59,9 @@ def sweep() -> int:
     if count:
         summary, left = f"清理了 {count} 个没有用到的存储对象", due.count()
         reason = "上传或删除中途停止，留下了它们。"
-        record_mend(Mend.SWEEP_FILES, summary, reason=reason, before=count + left, after=left)
+        record_repair(
+            SelfRepair.SWEEP_FILES, summary, reason=reason, before=count + left, after=left
+        )
     return count
 
 

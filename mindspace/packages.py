@@ -4,7 +4,7 @@ import re
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.errors import Conflict, Invalid
@@ -12,7 +12,8 @@ from accounts.models import Developer
 from accounts.names import quoted
 from audit.origin import Origin
 from audit.trail import record
-from mindspace import orphans
+from conversations.models import Conversation
+from mindspace import cards, orphans
 from mindspace.access import require_active, require_reach, writing
 from mindspace.models import Artifact, Asset, Kind, Package, Publication, Tool, Version
 
@@ -53,6 +54,17 @@ def ensure_package(by: Origin, owner: Developer, session: str, title: str = "") 
         return package
 
 
+def unused_conversation(owner: Developer) -> Conversation | None:
+    """One in which nothing was said, and which has no files or grants either."""
+    packaged = Package.objects.filter(owner=owner, conversation=OuterRef("pk"))
+    return owner.conversations.filter(~Exists(packaged), clock=0, is_inbox=False, title="").first()
+
+
+def require_changeable(asset: Asset) -> None:
+    for package in Package.objects.filter(artifacts__asset=asset).distinct():
+        require_active(package)
+
+
 def set_archived(by: Origin, package: Package, archived: bool) -> None:
     status = Package.Status.ARCHIVED if archived else Package.Status.ACTIVE
     summary = f"{'归档' if archived else '恢复'}了文件包{quoted(package)}"
@@ -86,7 +98,10 @@ def _set_status(by: Origin, package: Package, status: str, operation: str, summa
 def destroy(assets: QuerySet[Asset]) -> None:
     keys = [key for each in Version.objects.filter(asset__in=assets) for key in each.keys]
     keys += Publication.objects.filter(page__asset__in=assets).values_list("key", flat=True)
+    gone = dict(assets.values_list("pk", "owner__number"))
     assets.delete()
+    for owner in set(gone.values()):
+        cards.redraw(owner, gone)
     orphans.let_go(keys)
 
 
@@ -106,7 +121,7 @@ def add_artifact(by: Origin, package: Package, asset: Asset, kind: Kind, **about
 
 
 def refresh_listings(asset: Asset) -> None:
-    """Lists the thumbnail and publication beside the asset, and lets open panels see the change."""
+    """Lists the thumbnail and publication beside the asset, and lets open pages see the change."""
     publication = Publication.objects.filter(page__asset=asset).first()
     for original in asset.artifacts.filter(ORIGINAL):
         place: dict[str, Any] = {"package_id": original.package_id, "asset": asset}
@@ -118,6 +133,7 @@ def refresh_listings(asset: Asset) -> None:
                 order, kind=Kind.PUBLIC_HTML, role="publication", publication=publication, **place
             )
     touch(Package.objects.filter(artifacts__asset=asset))
+    cards.redraw(asset.owner.number, [asset.pk])
 
 
 def touch(packages: QuerySet[Package]) -> None:

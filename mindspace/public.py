@@ -6,13 +6,13 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from accounts.errors import NotFound, Refusal
 from accounts.tokens import holder_of
 from mindspace import assets, links, serving
-from mindspace.api.base import error_body
+from mindspace.api.base import error_body, refusal_page, wants_page
 from mindspace.models import Asset, Publication
 
 View = Callable[..., HttpResponseBase]
@@ -27,10 +27,10 @@ def shown(view: View) -> View:
         try:
             return view(request, **named)
         except Refusal as refusal:
+            if wants_page(request):
+                return refusal_page(request, refusal)
             status = refusal.http_status
-            if "text/html" not in request.headers.get("Accept", ""):
-                return JsonResponse(error_body(status, str(refusal)), status=status)
-            return render(request, "mindspace/refusal.html", {"sentence": refusal}, status=status)
+            return JsonResponse(error_body(status, str(refusal)), status=status)
 
     return guarded
 

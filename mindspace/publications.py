@@ -11,7 +11,7 @@ from audit.trail import Image, record
 from mindspace import access, orphans, packages, storage
 from mindspace.assets import require_size
 from mindspace.limits import LARGEST_TEXT
-from mindspace.models import Package, Page, Publication, Tool, Version
+from mindspace.models import Page, Publication, Tool, Version
 
 
 @contextmanager
@@ -27,6 +27,7 @@ def publish(by: Origin, page: Page, version: Version, key: str) -> Publication:
     """Publishing again keeps the URL. From the sandbox, it opens only for signed-in members."""
     with access.writing(by, Tool.PUBLISH):
         access.one(Page.objects.all(), "页面", pk=page.pk)
+        packages.require_changeable(page.asset)
         publication, before = Publication.objects.filter(page=page).first(), None
         if publication:
             _require_reach(by, publication)
@@ -53,7 +54,7 @@ def withdraw(by: Origin, publication_id: str) -> None:
         record(by, "withdraw_page", summary, row=publication, before=_image(publication))
         publication.delete()
         orphans.let_go([publication.key])
-        packages.touch(Package.objects.filter(artifacts__asset=asset))
+        packages.refresh_listings(asset)
 
 
 def _require_reach(by: Origin, publication: Publication) -> None:

@@ -14,7 +14,7 @@ from django.shortcuts import render
 from accounts.actor import Actor, acting, signed_in
 from accounts.listing import FilterForm, choice, containing, list_page
 from audit.models import Door
-from mindspace import access, packages, serving, sharing, spaces
+from mindspace import access, packages, serving, sharing, spaces, word
 from mindspace.models import Asset, Category, Package
 from mindspace.public import shown
 
@@ -86,6 +86,7 @@ def one_file(request: HttpRequest, asset_id: str) -> HttpResponse:
     context = {
         "asset": asset,
         "versions": asset.versions.all()[:VERSIONS_SHOWN],
+        "blocks": word.blocks_of(asset.current),
         "can_preview": serving.can_preview(asset.current.mime_type),
     }
     return render(request, "mindspace/file.html", context)

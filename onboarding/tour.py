@@ -11,6 +11,7 @@ from audit.models import Environment
 from audit.transactions import exclusive
 from conversations.messages import append
 from conversations.models import REFUSED, Conversation, Message, Status
+from mindspace.packages import unused_conversation
 from onboarding import levels, practice, script
 
 ORDER = list(Round)
@@ -41,8 +42,7 @@ def begin(by: Actor) -> Conversation:
         people.switch_environment(by, Environment.PREVIEW)
     if developer.current_round is None:
         people.note_progress(developer, round=ORDER[0], is_replaying=True)
-    conversation = developer.conversations.filter(clock=0, is_inbox=False).first()
-    conversation = conversation or developer.conversations.create()
+    conversation = unused_conversation(developer) or developer.conversations.create()
     append(conversation, [Message(text=_prompt(developer))], title="五轮入门")
     return conversation
 

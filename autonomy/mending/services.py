@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from audit.mending import Mend, record_mend
+from audit.self_repair import SelfRepair, record_repair
 from audit.transactions import exclusive
 from autonomy import memos
 from conversations.outgoing import MAIL
@@ -49,8 +49,8 @@ def _rest_or_resume(standing: Standing) -> None:
         outbox.pause(service, seconds, state.trouble)
         memos.remember(name, failures=failures, seconds=seconds)
         if not rest:
-            record_mend(
-                Mend.PAUSE_SERVICE,
+            record_repair(
+                SelfRepair.PAUSE_SERVICE,
                 f"暂停调用「{service.label}」，隔一会儿试一次",
                 reason=f"连续 {failures} 次没有成功：{state.trouble}",
                 before=0,
@@ -63,7 +63,9 @@ def _resume(service: outbox.Service, failures: int) -> None:
     backed_off.update(due_at=timezone.now())
     outbox.resume(service)
     summary = f"恢复调用「{service.label}」"
-    record_mend(Mend.RESUME_SERVICE, summary, reason="它又能用了。", before=failures, after=0)
+    record_repair(
+        SelfRepair.RESUME_SERVICE, summary, reason="它又能用了。", before=failures, after=0
+    )
     if service == NOTION:  # writes with an unknown outcome may have left rows adrift
         for mirror in Mirror.objects.filter(state=Mirror.State.ON):
             reconcile_soon(mirror)
@@ -75,10 +77,10 @@ def _adjust_pace(standing: Standing) -> None:
     last = memos.recall(name)
     factor = last.value["factor"] if last else 1
     if limited_at and limited_at > (last.taken_at if last else now - QUIET):
-        wanted, mend = min(2 * factor, SLOWEST), Mend.SLOW_DOWN
+        wanted, repair = min(2 * factor, SLOWEST), SelfRepair.SLOW_DOWN
         verb, reason = "放慢", "对方说请求太多了。"
     elif last and factor > 1 and now - last.taken_at >= QUIET:
-        wanted, mend = factor // 2, Mend.SPEED_UP
+        wanted, repair = factor // 2, SelfRepair.SPEED_UP
         verb, reason = "加快", "十分钟没有再被限速。"
     else:
         return
@@ -87,4 +89,6 @@ def _adjust_pace(standing: Standing) -> None:
         before, after = service.interval * factor, service.interval * wanted
         outbox.set_interval(service, after if wanted > 1 else None)
         summary = f"{verb}了对「{service.label}」的调用"
-        record_mend(mend, summary, reason=reason, before=round(before, 2), after=round(after, 2))
+        record_repair(
+            repair, summary, reason=reason, before=round(before, 2), after=round(after, 2)
+        )

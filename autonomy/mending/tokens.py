@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from accounts.models import KeptAnswer, Link
-from audit.mending import Mend, record_mend
+from audit.self_repair import SelfRepair, record_repair
 from audit.transactions import exclusive
 from mindspace.models import Capability
 
@@ -41,8 +41,8 @@ def clear_expired() -> None:
     if count := sum(cleared.values()):
         what = "、".join(f"{label} {number} 个" for label, number in cleared.items() if number)
         left = sum(kind.expired().count() for kind in EXPIRING)
-        record_mend(
-            Mend.CLEAR_TOKENS,
+        record_repair(
+            SelfRepair.CLEAR_TOKENS,
             f"清理了过期的凭据：{what}",
             reason="它们已经过期，不能再用了。",
             before=count + left,

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from audit import chain
 from autonomy import memos
-from autonomy.watching.observation import Observation, Vital, fault, fine, off
+from autonomy.watching.vital import Vital
+from integrations.checkup import Finding, fault, fine, off
 
 AUDIT = Vital("audit", "审计链")
 NEW_EACH_ROUND = 2000
@@ -30,7 +31,7 @@ def verify_some() -> None:
     memos.remember("audit", checked=checked, again=again, broken=asdict(broken) if broken else None)
 
 
-def observe() -> Observation:
+def observe() -> Finding:
     known = memos.values_of("audit")
     if not known:
         return off("还没有核对过。")

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from autonomy import memos
-from autonomy.watching.observation import Observation, Vital, fault, fine
+from autonomy.watching.vital import Vital
 from autonomy.wording import span
+from integrations.checkup import Finding, fault, fine
 
 WORKER = Vital("worker", "后台进程", patience=timedelta(minutes=10))
 EVERY = 15  # seconds
@@ -23,7 +24,7 @@ def latest() -> datetime | None:
     return memo.taken_at if memo else None
 
 
-def observe() -> Observation:
+def observe() -> Finding:
     at = latest()
     if at and timezone.now() - at < SILENCE:
         return fine(f"在运行，{span(at)}前有心跳。")

@@ -12,8 +12,9 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from autonomy import memos
-from autonomy.watching.observation import Observation, Vital, fault, fine, off
+from autonomy.watching.vital import Vital
 from autonomy.wording import duration, span
+from integrations.checkup import Finding, fault, fine, off
 from mindspace import facade
 
 DATABASE = Vital("database", "数据库", patience=timedelta(minutes=10))
@@ -39,7 +40,7 @@ def time_a_write() -> float:
     return seconds
 
 
-def observe_database() -> Observation:
+def observe_database() -> Finding:
     seconds = memos.values_of("database").get("write_seconds")
     if seconds is None:
         return fine("可以读取。")
@@ -52,7 +53,7 @@ def free_bytes() -> int:
     return shutil.disk_usage(settings.DATA_DIR).free
 
 
-def observe_disk() -> Observation:
+def observe_disk() -> Finding:
     free = free_bytes()
     room = f"还剩 {filesizeformat(free)}。"
     return fine(room) if free >= settings.LEAST_DISK_BYTES else fault(f"{room}请尽快清理。")
@@ -84,7 +85,7 @@ def _trouble_with_storage() -> str:
     return ""
 
 
-def observe_storage() -> Observation:
+def observe_storage() -> Finding:
     last = memos.recall("storage")
     if last and last.value.get("probing") and timezone.now() - last.taken_at > PROBE_PATIENCE:
         return fault(f"已经 {span(last.taken_at)}没有回应了。")

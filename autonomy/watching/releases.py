@@ -9,8 +9,9 @@ from approvals.jobs import OVERDUE_AFTER
 from approvals.models import Release, State
 from approvals.models.releases import UNDER_REVIEW
 from approvals.watchdog import REMIND_AFTER
-from autonomy.watching.observation import Observation, Vital, fault, fine
+from autonomy.watching.vital import Vital
 from autonomy.wording import span
+from integrations.checkup import Finding, fault, fine
 
 RELEASES = Vital("stuck_releases", "发布", patience=timedelta(hours=1))
 APPROVALS = Vital("approvals", "授权", patience=timedelta(days=1))
@@ -30,14 +31,14 @@ def awaiting_approval() -> QuerySet[Release]:
     return Release.objects.filter(sandbox=False, state=State.AWAITING_APPROVAL)
 
 
-def observe_releases() -> Observation:
+def observe_releases() -> Finding:
     if held_up := _named(stuck()):
         return fault(held_up)
     count = under_way().count()
     return fine(f"{count} 个正在进行，没有卡住的。" if count else "没有卡住的。")
 
 
-def observe_approvals() -> Observation:
+def observe_approvals() -> Finding:
     if unanswered := _named(awaiting_approval().filter(since__lte=timezone.now() - REMIND_AFTER)):
         return fault(f"{unanswered}满 72 小时申请会过期。")
     count = awaiting_approval().count()

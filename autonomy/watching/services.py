@@ -6,11 +6,12 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from autonomy.watching.observation import Observation, Vital, fault, fine, off
+from autonomy.watching.vital import Vital
 from autonomy.wording import span
 from conversations.models import NoticeAddress
 from conversations.outgoing import MAIL, ROBOTS
 from integrations import llm, mail
+from integrations.checkup import Finding, fault, fine, off
 from integrations.github import client as github
 from integrations.github.snapshot import REFRESH
 from integrations.notion import client as notion
@@ -46,7 +47,7 @@ def is_failing(standing: Standing) -> bool:
     return standing.state.failures_in_a_row >= FAILING_AT and standing.backlog > 0
 
 
-def observe_outside(standing: Standing) -> Observation:
+def observe_outside(standing: Standing) -> Finding:
     service, state = standing.service, standing.state
     if is_failing(standing):
         return fault(
@@ -68,7 +69,7 @@ def observe_outside(standing: Standing) -> Observation:
     return fine(f"最近一次成功在 {span(state.succeeded_at)}前。{queue}")
 
 
-def observe_own_work(standings: list[Standing]) -> Observation:
+def observe_own_work(standings: list[Standing]) -> Finding:
     if held_up := [each for each in standings if is_failing(each) or _is_late(each)]:
         return fault(
             "".join(f"{each.service.label}：{_backlog(each)}没做完。" for each in held_up),
@@ -87,7 +88,7 @@ def _backlog(standing: Standing) -> str:
     return f"有 {standing.backlog} 个任务（最早的等了 {span(standing.oldest or timezone.now())}）"
 
 
-def observe_parked(standing: Standing) -> Observation | None:
+def observe_parked(standing: Standing) -> Finding | None:
     """None when nothing is parked, which is not worth a line for each service."""
     jobs = _refused(standing)
     if not (count := jobs.count()):
@@ -114,7 +115,7 @@ def _refused(standing: Standing) -> QuerySet[Job]:
     return standing.service.jobs.filter(state=Job.State.PARKED)
 
 
-def observe_model() -> Observation:
+def observe_model() -> Finding:
     if not llm.is_set_up():
         return off("没有设置，只用内置的理解。")
     state = state_of(llm.MODEL)

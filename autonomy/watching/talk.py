@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from autonomy import samples
-from autonomy.watching.observation import Observation, Vital, fault, fine, off
+from autonomy.watching.vital import Vital
+from integrations.checkup import Finding, fault, fine, off
 
 REPLIES = Vital("replies", "回复速度", patience=timedelta(hours=1))
 UNDERSTANDING = Vital("understanding", "理解", patience=timedelta(days=1))
@@ -16,7 +17,7 @@ FEWEST_REPLIES = 20  # with fewer, one slow reply would be the 95th percentile
 FEWEST_SENTENCES = 50
 
 
-def observe_replies() -> Observation:
+def observe_replies() -> Finding:
     talk = samples.talk_since(timezone.now() - timedelta(minutes=30))
     if talk.slow_end is None:
         return off("最近半小时没有人说话。")
@@ -25,7 +26,7 @@ def observe_replies() -> Observation:
     return fault(f"{said}比平时慢，请检查服务器的负载。") if is_slow else fine(said)
 
 
-def observe_understanding() -> Observation:
+def observe_understanding() -> Finding:
     talk = samples.talk_since(timezone.now() - timedelta(days=1))
     if talk.puzzle_share is None:
         return off("最近一天没有人说话。")

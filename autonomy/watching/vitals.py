@@ -9,15 +9,16 @@ from typing import Any
 from django.db import InterfaceError, OperationalError
 
 from autonomy.watching import audit, heartbeat, machine, releases, services, talk
-from autonomy.watching.observation import Observation, Vital, fault
+from autonomy.watching.vital import Vital
 from integrations import outbox
+from integrations.checkup import Finding, fault
 
 OWN_WORK = Vital("jobs", "后台任务", services.PATIENCE)
 PARKED_PATIENCE = timedelta(minutes=10)
 
 logger = logging.getLogger(__name__)
 
-Vitals = dict[Vital, Observation]
+Vitals = dict[Vital, Finding]
 
 
 def observe_all() -> Vitals:
@@ -35,7 +36,7 @@ def observe_all() -> Vitals:
     return vitals
 
 
-def _checks() -> Iterator[tuple[Vital, Callable[[], Observation | None]]]:
+def _checks() -> Iterator[tuple[Vital, Callable[[], Finding | None]]]:
     standings = outbox.standings()
     yield machine.DATABASE, machine.observe_database
     yield heartbeat.WORKER, heartbeat.observe

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from accounts.errors import Limited, Refusal, Unavailable
 from audit.masking import mask
-from audit.mending import Mend, record_mend
 from audit.models import Entry, Outcome
 from audit.origin import the_system
+from audit.self_repair import SelfRepair, record_repair
 from audit.trail import record, target_of
 from audit.transactions import exclusive
 from integrations.models import Job
@@ -83,8 +83,8 @@ def requeue_abandoned(*, all_running: bool = False) -> int:
         reason = "处理它的进程中途停止了。"
         for done, job in enumerate(jobs):
             summary, left = f"后台任务中途停止，重新排队：{job}", len(jobs) - done
-            record_mend(
-                Mend.REQUEUE_JOB, summary, reason=reason, before=left, after=left - 1, row=job
+            record_repair(
+                SelfRepair.REQUEUE_JOB, summary, reason=reason, before=left, after=left - 1, row=job
             )
             _crash(job, reason)
     return len(jobs)

@@ -9,13 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.actor import Actor, acting, signed_in
+from accounts.api import body_of
 from accounts.errors import Refusal
 from accounts.idempotency import once
 from approvals import decisions
 from approvals.cards import release_data
 from approvals.models import Approval, Release
 from audit.models import Door
-from intents.api.envelope import EnvelopeView, answer, body_of, refuse
+from intents.api.envelope import EnvelopeView, answer, refuse
 from intents.api.schema import ANSWERS, IDEMPOTENCY_KEY
 from intents.arguments import Arguments, Number, TextOrBlank, one_of
 

@@ -12,10 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.actor import signed_in
+from accounts.api import body_of
 from accounts.idempotency import amend, once
 from audit.models import Door
 from conversations.models import REFUSED, Message, Status
-from intents.api.envelope import EnvelopeView, answer, body_of
+from intents.api.envelope import EnvelopeView, answer
 from intents.api.schema import ANSWERS, IDEMPOTENCY_KEY
 from intents.arguments import Arguments
 from intents.dialogue.exchange import Turn

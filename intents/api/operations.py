@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.actor import signed_in
+from accounts.api import body_of
 from accounts.errors import Denied, Invalid, NotFound
 from accounts.idempotency import once
 from accounts.names import fold, quoted
@@ -17,7 +18,7 @@ from accounts.refusals import record_refusal
 from audit.models import Door
 from conversations.models import Status
 from intents import gate
-from intents.api.envelope import EnvelopeView, answer, body_of, refuse
+from intents.api.envelope import EnvelopeView, answer, refuse
 from intents.api.schema import ANSWERS, documented
 from intents.registry import OPERATIONS, Call, Operation, open_to, tool_of
 

@@ -15,10 +15,11 @@ from pydantic import Field
 
 from accounts.errors import Denied, Refusal
 from accounts.models import Developer
+from accounts.parsing import parse_object
 from audit.models import Door
 from conversations.messages import conversation_of, mark_read
 from conversations.models import Message
-from intents.arguments import Arguments, parse_object
+from intents.arguments import Arguments
 from intents.chat.context import conversation_list, suggestions
 from intents.dialogue.thinking import think_aside
 from intents.dialogue.turn import hear

@@ -15,6 +15,7 @@ from conversations.messages import mark_read
 from conversations.models import Conversation
 from intents.arguments import LONGEST_MESSAGE
 from intents.chat.context import conversation_list, suggestions
+from mindspace.packages import unused_conversation
 
 MESSAGES_AT_ONCE = 30
 
@@ -35,8 +36,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @exclusive()
 def _empty_conversation(developer: Developer) -> Conversation:
-    unused = developer.conversations.filter(clock=0, is_inbox=False, title="").first()
-    conversation = unused or Conversation(owner=developer)
+    conversation = unused_conversation(developer) or Conversation(owner=developer)
     conversation.updated_at = timezone.now()
     conversation.save()
     return conversation

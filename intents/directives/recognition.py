@@ -30,6 +30,7 @@ _ASKING = re.compile(
     rf"(?:查一?下?|看看|看一?下)?\s*(?:指令|执行指令)?\s*(?P<id>{ID})\s*的?(?:执行|跑|做|进行)?"
     r"(?:进度|进展|状态|情况|到哪\w{0,3}|得?怎么样了?|[完好]?了[吗没]有?)[？?。]?"
 )
+_STOPPING = re.compile(rf"停止指令\s*(?P<id>{ID})")  # what the card's button says
 _MEMBER = re.compile(r"(?:DEV|TCS|AG-[A-Z]{2})-\d+|\D+")  # a person, an agent or a module
 
 
@@ -75,6 +76,8 @@ def _has_title(document: Document) -> bool:
 def _naming(text: str) -> Reading | None:
     if (asking := _ASKING.fullmatch(text)) and not _MEMBER.fullmatch(plain_id(asking["id"])):
         return Reading("query_receipts", {"instruction_id": plain_id(asking["id"])})
+    if stopping := _STOPPING.fullmatch(text):
+        return Reading("stop_directive", {"instruction_id": plain_id(stopping["id"])})
     call = _CALL.fullmatch(text)
     if call and call["file"]:
         return Reading(RUN, {"file": call["file"].strip()})

@@ -13,7 +13,7 @@ from audit.transactions import exclusive
 from conversations.inbox import inbox_of
 from conversations.messages import Card, post, revise_cards
 from conversations.models import Conversation, Status
-from conversations.notices import tell_outside
+from conversations.notices import tell, tell_outside
 from integrations import outbox
 from intents import gate
 from intents.directives import progress, waiting
@@ -46,6 +46,21 @@ def start(by: Call, directive: Directive, steps: list[dict[str, Any]]) -> None:
         directive.save(update_fields=["receipt"])
     _redraw(directive)
     _line_up(directive)
+
+
+@exclusive()
+def stop(by: Call, directive: Directive) -> str:
+    """No further step begins. Gives what to tell whoever asked."""
+    _settle(directive, Directive.State.STOPPED)
+    record(by, "stop_directive", f"叫停了{directive}", row=directive)
+    text = progress.standing(directive)
+    if directive.steps.filter(state=Step.State.UNDER_WAY).exists():
+        text += "这一步已经发起的事不会撤回，后面的步骤不再开始。"
+    text += f"要接着做，就说「继续执行指令 {directive.instruction_id}」。"
+    if by.developer != directive.issuer:
+        assert directive.issuer
+        tell(directive.issuer, f"{by.name}叫停了你的指令。{text}")
+    return text
 
 
 def _line_up(directive: Directive, delay: float = 0) -> None:
@@ -135,12 +150,16 @@ def _run(directive: Directive, step: Step) -> None:
     step.entry = entry.id if entry else None
 
 
-def _end(directive: Directive, state: Directive.State) -> None:
-    assert directive.issuer
+def _settle(directive: Directive, state: Directive.State) -> None:
     directive.state = state
     directive.save(update_fields=["state"])
     _update_receipt(directive)
     _redraw(directive)
+
+
+def _end(directive: Directive, state: Directive.State) -> None:
+    assert directive.issuer
+    _settle(directive, state)
     text = progress.standing(directive)
     if state == Directive.State.STOPPED:
         text += f"处理好之后说「继续执行指令 {directive.instruction_id}」，做过的步骤不会重做。"

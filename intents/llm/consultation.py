@@ -10,12 +10,13 @@ from django.db import connection
 
 from accounts.errors import Invalid, Refusal, Unavailable
 from accounts.models import Developer
+from accounts.parsing import parse_object
 from audit.masking import mask
 from audit.models import Door
 from conversations.models import Conversation, Message, Status
 from integrations import llm
 from intents import gate
-from intents.arguments import Missing, parse_object
+from intents.arguments import Missing
 from intents.directory import load_directory
 from intents.gate import Verdict
 from intents.llm import prompt

@@ -3,10 +3,10 @@ from collections import Counter
 from django.utils.text import Truncator
 from pydantic import Field
 
-from accounts.errors import Conflict
+from accounts.errors import Conflict, NotFound
 from audit.trail import record
 from conversations.notices import tell_managers
-from intents.arguments import Arguments, Text, Title
+from intents.arguments import Arguments, Missing, Text, Title
 from intents.directives import progress, runner, sources
 from intents.directives.planning import Planned, Planner
 from intents.directives.reader import Document
@@ -102,4 +102,41 @@ def run_directive(by: Call, args: DirectiveOrder) -> Result:
     assert by.confirmed
     runner.start(by, directive, by.confirmed.unseen["steps"])
     reply = f"开始执行{directive}，做完或者停下我都会告诉你。"
+    return Result(reply, progress.directive_data(directive), progress.card_of(directive))
+
+
+class DirectiveChoice(Arguments):
+    instruction_id: InstructionId | None = Field(
+        None, title="指令编号", description="只有一条在执行的话可以不填"
+    )
+
+
+def _running(instruction_id: str | None) -> Directive:
+    if instruction_id:
+        directive = Directive.objects.filter(instruction_id=instruction_id).first()
+        if directive is None:
+            raise NotFound(f"没有找到指令 {instruction_id}。")
+        if directive.state != Directive.State.RUNNING:
+            raise Conflict(f"{progress.standing(directive)}它现在没有在执行。")
+        return directive
+    running = list(Directive.objects.filter(state=Directive.State.RUNNING))
+    if not running:
+        raise NotFound("现在没有正在执行的指令。")
+    if len(running) > 1:
+        question = f"要停下哪一条？{'、'.join(map(str, running))}"
+        raise Missing("instruction_id", "缺少指令编号（instruction_id）。", question)
+    return running[0]
+
+
+@operation(
+    "停止指令",
+    permission="permission:manage",
+    writes=True,
+    sandbox_form=False,
+    examples=["那个指令先停下"],
+)
+def stop_directive(by: Call, args: DirectiveChoice) -> Result:
+    """让一条正在执行的指令停下。做过的步骤不会撤销，以后可以继续。"""
+    directive = _running(args.instruction_id)
+    reply = runner.stop(by, directive)
     return Result(reply, progress.directive_data(directive), progress.card_of(directive))

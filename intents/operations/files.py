@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Annotated
 
 from django.utils.timezone import localtime
@@ -10,7 +11,7 @@ from intents.arguments import Arguments, Missing, Title, one_of
 from intents.listing import Paged, counted
 from intents.registry import Call, Preview, Result, operation
 from intents.reports import jobs as reports
-from mindspace import facade, jobs
+from mindspace import access, cards, facade, filetypes, jobs
 from mindspace.documents import SUFFIXES
 
 
@@ -18,7 +19,7 @@ class ReportRequest(Arguments):
     format: Annotated[str, one_of(SUFFIXES)] = Field("html", title="格式")
 
 
-class PageToPublish(Arguments):
+class PageChoice(Arguments):
     name: Title | None = Field(None, title="文件名")
 
 
@@ -29,7 +30,7 @@ def query_files(by: Call, args: Paged) -> Result:
     found = facade.listing(by.developer, by.session, args.page_size, skip)
     data = {"count": found.count, "results": [file.model_dump(mode="json") for file in found.files]}
     none = "这里还没有文件。可以把文件拖进对话，或者说「生成本周周报」。"
-    return Result(counted(data, "个文件", none), data, jobs.card_of(found.files))
+    return Result(counted(data, "个文件", none), data, cards.card_of(found.files))
 
 
 @operation(
@@ -58,7 +59,7 @@ def _only_page(by: Call) -> facade.File:
     return pages[0]
 
 
-def _what_is_published(by: Call, args: PageToPublish) -> Preview:
+def _what_is_published(by: Call, args: PageChoice) -> Preview:
     if args.name:
         file = facade.find(by.developer, by.session, args.name, prefer_pages=True)
     else:
@@ -85,7 +86,7 @@ def _what_is_published(by: Call, args: PageToPublish) -> Preview:
     confirm=_what_is_published,
     examples=["把 report.html 公开发布"],
 )
-def publish_page(by: Call, args: PageToPublish) -> Result:
+def publish_page(by: Call, args: PageChoice) -> Result:
     """把对话里的一个网页发布到固定的链接。"""
     assert by.confirmed
     label = f"发布{quoted(by.confirmed.facts['文件'])}"
@@ -93,3 +94,33 @@ def publish_page(by: Call, args: PageToPublish) -> Result:
     record(by, "publish_page", f"开始{label}", after=by.confirmed.unseen)
     data = {"page_id": by.confirmed.unseen["page"], "status": "pending"}
     return Result(f"正在{label}，好了就把链接发给你。", data)
+
+
+def _published_page(by: Call, name: str | None) -> facade.File:
+    """One of this conversation's, or else of anywhere in the speaker's space."""
+    for session in dict.fromkeys([by.session, None]):
+        pages = facade.published(by.developer, session)
+        if name:
+            with suppress(NotFound):
+                name = filetypes.name_meant(name, {page.name for page in pages})
+            pages = [page for page in pages if name in (page.name, page.asset_id)]
+        if len(pages) == 1:
+            return pages[0]
+        names = list(dict.fromkeys(page.name for page in pages))
+        if len(names) > 1:
+            raise Missing("name", "缺少文件名（name）。", f"要撤下哪一个？{'、'.join(names[:10])}")
+        if names:
+            raise Invalid(f"有好几个页面叫{quoted(names[0])}，请到「我的空间 → 已发布」里撤下。")
+    raise NotFound(f"你没有发布着的页面{quoted(name) if name else ''}。")
+
+
+@operation("撤下页面", permission="file:write", writes=True, examples=["把人物表撤下"])
+def withdraw_page(by: Call, args: PageChoice) -> Result:
+    """撤下自己发布的一个网页，它的链接从此打不开。文件还在。"""
+    file = _published_page(by, args.name)
+    access.require_reach(by, not file.members_only, f"{quoted(file.name)}的公开页面")
+    label = f"撤下{quoted(file.name)}"
+    which = {"publication": file.publication_id, "asset": file.asset_id}
+    jobs.start("files.unpublish", by, by.conversation, label, **which)
+    record(by, "withdraw_page", f"开始{label}", before=which)
+    return Result(f"正在{label}，好了就告诉你。", {"page_id": file.page_id, "status": "pending"})

@@ -1,24 +1,35 @@
-from typing import get_args
+from typing import Annotated, get_args
 
+from django.core.files import File
 from django.http import HttpResponseBase
-from rest_framework import serializers
+from pydantic import Field, InstanceOf, WithJsonSchema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.actor import Actor
+from accounts.api import body_of
 from accounts.errors import Invalid
 from accounts.names import quoted
 from mindspace import access, assets, filetypes, links, serving, sharing, spaces
-from mindspace.api.base import Fields, FileBody, MindSpaceView, Paging, documented, paged
+from mindspace.api.base import FileBody, MindSpaceView, paged
+from mindspace.api.fields import (
+    Fields,
+    Paging,
+    Text,
+    TextOrBlank,
+    VersionNumber,
+    documented,
+    one_of,
+)
 from mindspace.api.shapes import asset_json, version_json
 from mindspace.manifest import Json
 from mindspace.models import Category, Package, Publication, Tool
 
 
-def chosen_package(by: Actor, fields: Json) -> Package | None:
+def chosen_package(by: Actor, package_id: str | None) -> Package | None:
     """An agent's files go into its package, whether or not it says so."""
-    if fields.get("packageId"):
-        return access.package_of(by, fields["packageId"])
+    if package_id:
+        return access.package_of(by, package_id)
     return by.capability.package if isinstance(by, access.AgentRun) else None
 
 
@@ -30,60 +41,63 @@ class Space(MindSpaceView):
 
 
 class AssetQuery(Paging):
-    category = serializers.ChoiceField(Category.values, required=False)
-    packageId = serializers.CharField(required=False)
+    category: Annotated[str, one_of(Category.values)] | None = Field(None, title="分类")
+    package_id: Text | None = Field(None, title="文件包")
 
 
 class Assets(MindSpaceView):
     @documented("assets", "文件列表", query=AssetQuery)
     def get(self, request: Request) -> Response:
-        query = AssetQuery.parse(request.query_params)
+        query = AssetQuery.parse(request.query_params.dict())
         rows = access.assets_of(self.by)
-        if "category" in query:
-            rows = rows.filter(category=query["category"])
-        if "packageId" in query:
-            rows = access.within(access.package_of(self.by, query["packageId"]), rows)
+        if query.category:
+            rows = rows.filter(category=query.category)
+        if query.package_id:
+            rows = access.within(access.package_of(self.by, query.package_id), rows)
         return paged(rows, query, asset_json)
 
 
 class Upload(Fields):
-    file = serializers.FileField(
-        allow_empty_file=True, error_messages={"required": "没有收到完整的文件，请重新上传。"}
-    )
-    packageId = serializers.CharField(required=False, allow_blank=True)
-    assetId = serializers.CharField(required=False, help_text="作为这个文件的新版本")
-    messageId = serializers.CharField(default="", max_length=128)
+    file: Annotated[InstanceOf[File], WithJsonSchema({"type": "string", "format": "binary"})] = (
+        Field(title="文件")
+    )  # type: ignore[type-arg]
+    package_id: TextOrBlank | None = Field(None, title="文件包")
+    asset_id: Text | None = Field(None, title="原来的文件", description="作为这个文件的新版本")
+    message_id: Text = Field("", max_length=128, title="消息")
 
 
 class Uploads(MindSpaceView):
     parser_classes = (FileBody,)
     writes = {"POST": ("save_file", Tool.WRITE)}
 
-    @documented("upload", "上传一个文件", Upload)
+    @documented("upload", "上传一个文件", Upload, media_type="multipart/form-data")
     def post(self, request: Request) -> Response:
         by, owner = self.by, self.by.developer
         access.require_write(by, Tool.WRITE)
+        if "file" not in request.FILES:
+            raise Invalid("没有收到完整的文件（file），请重新上传。")
         fields = Upload.parse(request.data)
         if len(request.FILES.getlist("file")) > 1:
             raise Invalid("一次请求只能上传一个文件。")
-        file, package = fields.pop("file"), chosen_package(by, fields)
-        old = access.asset_of(by, fields["assetId"]) if "assetId" in fields else None
-        if old and filetypes.type_of(file.name) != old.current.mime_type:
+        file, package = fields.file, chosen_package(by, fields.package_id)
+        name = str(file.name)
+        old = access.asset_of(by, fields.asset_id) if fields.asset_id else None
+        if package and not old:
+            old = assets.published_as(by, access.within(package, access.assets_of(by)), name)
+        if old and filetypes.type_of(name) != old.current.mime_type:
             raise Invalid(f"新版本的类型要和{quoted(old)}一样。")
 
-        with assets.drafted(owner, package, file.name, file) as draft:
+        with assets.drafted(owner, package, name, file) as draft:
 
             def commit() -> Json:
                 if old:
                     return asset_json(assets.add_version(by, old, draft))
                 kind = filetypes.kind_of(draft.mime_type, generated=bool(access.run_of(by)))
-                message = fields["messageId"]
-                new = assets.add_asset(
-                    by, owner, package, file.name, draft, kind, message_id=message
-                )
+                message = fields.message_id
+                new = assets.add_asset(by, owner, package, name, draft, kind, message_id=message)
                 return asset_json(new)
 
-            return self.once([fields, file.name, draft.sha256], commit)
+            return self.once([fields.sent("file"), name, draft.sha256], commit)
 
 
 class OneAsset(MindSpaceView):
@@ -102,23 +116,23 @@ class OneAsset(MindSpaceView):
 
 
 class DownloadQuery(Fields):
-    variant = serializers.ChoiceField(get_args(links.Variant), default="original")
-    version = serializers.IntegerField(min_value=1, max_value=10**9, default=None)
+    variant: Annotated[links.Variant, one_of(get_args(links.Variant))] = Field(
+        "original", title="形式"
+    )
+    version: VersionNumber | None = Field(None, title="版本")
 
 
 class Download(MindSpaceView):
     @documented("download", "下载文件、预览或缩略图", query=DownloadQuery)
     def get(self, request: Request, asset_id: str) -> HttpResponseBase:
-        query = DownloadQuery.parse(request.query_params)
+        query = DownloadQuery.parse(request.query_params.dict())
         asset = access.asset_of(self.by, asset_id)
-        version = assets.version_of(asset, query["version"])
-        return serving.serve(request, asset.name, version, query["variant"])
+        version = assets.version_of(asset, query.version)
+        return serving.serve(request, asset.name, version, query.variant)
 
 
 class NewLink(Fields):
-    expiresIn = serializers.IntegerField(
-        min_value=1, max_value=sharing.LONGEST_LINK, default=sharing.LINK_SECONDS, help_text="秒"
-    )
+    expires_in: int = Field(sharing.LINK_SECONDS, ge=1, le=sharing.LONGEST_LINK, title="有效秒数")
 
 
 class SignedUrl(MindSpaceView):
@@ -126,27 +140,27 @@ class SignedUrl(MindSpaceView):
 
     @documented("signed_url", "生成一个会过期的链接", NewLink)
     def post(self, request: Request, asset_id: str) -> Response:
-        fields = NewLink.parse(request.data)
+        fields = NewLink.parse(body_of(request))
 
         def sign() -> Json:
-            share = sharing.share(self.by, access.asset_of(self.by, asset_id), fields["expiresIn"])
+            share = sharing.share(self.by, access.asset_of(self.by, asset_id), fields.expires_in)
             return {
                 "url": links.signed_url(share),
                 "expiresAt": share.expires_at * 1000,
                 "audience": "members" if share.members_only else "everyone",
             }
 
-        return self.once(fields, sign)
+        return self.once(fields.sent(), sign)
 
 
 class UrlQuery(Fields):
-    url = serializers.CharField(max_length=4000)
+    url: Text = Field(max_length=4000, title="链接")
 
 
 class Resolve(MindSpaceView):
     @documented("resolve", "一个链接指向我的哪个文件或发布", query=UrlQuery)
     def get(self, request: Request) -> Response:
-        target = links.target_of(UrlQuery.parse(request.query_params)["url"])
+        target = links.target_of(UrlQuery.parse(request.query_params.dict()).url)
         asset_id = target.page.asset_id if isinstance(target, Publication) else target.pk
         asset = asset_json(access.asset_of(self.by, asset_id))
         return Response({**asset, "canonicalUrl": links.canonical_url(target)})

@@ -1,11 +1,22 @@
+from typing import Annotated
+
 from django.http import HttpResponseBase
-from rest_framework import serializers
+from pydantic import AfterValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api import body_of
 from accounts.errors import Invalid
 from mindspace import access, filetypes, manifest, packages, serving, sharing
-from mindspace.api.base import Fields, MindSpaceView, Paging, documented, paged
+from mindspace.api.base import MindSpaceView, paged
+from mindspace.api.fields import (
+    Fields,
+    Paging,
+    Text,
+    TextOrBlank,
+    documented,
+    one_of,
+)
 from mindspace.api.shapes import capability_json, package_json
 from mindspace.limits import LONGEST_TITLE
 from mindspace.manifest import Json
@@ -15,20 +26,20 @@ Status = Package.Status
 
 
 class PackageQuery(Paging):
-    status = serializers.ChoiceField(Status.values, required=False)
+    status: Annotated[str, one_of(Status.values)] | None = Field(None, title="状态")
 
 
 class Packages(MindSpaceView):
     @documented("packages", "文件包列表", query=PackageQuery)
     def get(self, request: Request) -> Response:
-        query = PackageQuery.parse(request.query_params)
-        wanted = [query["status"]] if "status" in query else [Status.ACTIVE, Status.ARCHIVED]
+        query = PackageQuery.parse(request.query_params.dict())
+        wanted = [query.status] if query.status else [Status.ACTIVE, Status.ARCHIVED]
         return paged(access.packages_of(self.by).filter(status__in=wanted), query, package_json)
 
 
 class NewPackage(Fields):
-    sessionId = serializers.CharField()
-    title = serializers.CharField(default="", allow_blank=True, max_length=LONGEST_TITLE)
+    session_id: Text = Field(title="对话")
+    title: TextOrBlank = Field("", max_length=LONGEST_TITLE, title="标题")
 
 
 class Ensure(MindSpaceView):
@@ -36,15 +47,16 @@ class Ensure(MindSpaceView):
 
     @documented("ensure", "取得一次对话的文件包，没有就建立", NewPackage)
     def post(self, request: Request) -> Response:
-        by, fields = self.by, NewPackage.parse(request.data)
-        session, title = fields["sessionId"], fields["title"]
+        by, fields = self.by, NewPackage.parse(body_of(request))
+        session, title = fields.session_id, fields.title
         return self.once(
-            fields, lambda: package_json(packages.ensure_package(by, by.developer, session, title))
+            fields.sent(),
+            lambda: package_json(packages.ensure_package(by, by.developer, session, title)),
         )
 
 
 class PackageEdit(Fields):
-    status = serializers.ChoiceField([Status.ACTIVE.value, Status.ARCHIVED.value])
+    status: Annotated[str, one_of([Status.ACTIVE, Status.ARCHIVED])] = Field(title="状态")
 
 
 class OnePackage(MindSpaceView):
@@ -56,13 +68,16 @@ class OnePackage(MindSpaceView):
 
     @documented("archive", "归档或恢复文件包", PackageEdit)
     def patch(self, request: Request, package_id: str) -> Response:
-        package, fields = access.package_of(self.by, package_id), PackageEdit.parse(request.data)
+        package, fields = (
+            access.package_of(self.by, package_id),
+            PackageEdit.parse(body_of(request)),
+        )
 
         def change() -> Json:
-            packages.set_archived(self.by, package, fields["status"] == Status.ARCHIVED)
+            packages.set_archived(self.by, package, fields.status == Status.ARCHIVED)
             return package_json(package)
 
-        return self.once(fields, change)
+        return self.once(fields.sent(), change)
 
     @documented("delete_package", "删除文件包，连同其中的文件和发布")
     def delete(self, request: Request, package_id: str) -> Response:
@@ -86,20 +101,19 @@ class Zip(MindSpaceView):
 
 
 class NewArtifact(Fields):
-    assetId = serializers.CharField(required=False)
-    pageId = serializers.CharField(required=False)
-    publicationId = serializers.CharField(required=False)
-    kind = serializers.ChoiceField([k for k in Kind.values if k != Kind.THUMBNAIL], required=False)
-    displayName = serializers.CharField(source="display_name", required=False)
-    messageId = serializers.CharField(source="message_id", required=False, max_length=128)
-    agentRunId = serializers.CharField(source="run_id", required=False, max_length=128)
-    role = serializers.CharField(required=False, max_length=40)
-    sortOrder = serializers.IntegerField(
-        source="sort_order", required=False, min_value=-(10**9), max_value=10**9
+    asset_id: Text | None = Field(None, title="文件")
+    page_id: Text | None = Field(None, title="页面")
+    publication_id: Text | None = Field(None, title="发布")
+    kind: Annotated[str, one_of(k for k in Kind if k != Kind.THUMBNAIL)] | None = Field(
+        None, title="种类"
     )
-
-    def validate_displayName(self, name: str) -> str:
-        return filetypes.checked_name(name)
+    display_name: Annotated[Text, AfterValidator(filetypes.checked_name)] | None = Field(
+        None, title="名字"
+    )
+    message_id: Text | None = Field(None, max_length=128, title="消息")
+    run_id: Text | None = Field(None, max_length=128, alias="agentRunId", title="Agent 的运行")
+    role: Text | None = Field(None, max_length=40, title="用途")
+    sort_order: int | None = Field(None, ge=-(10**9), le=10**9, title="顺序")
 
 
 class Artifacts(MindSpaceView):
@@ -107,7 +121,8 @@ class Artifacts(MindSpaceView):
 
     @documented("add_artifact", "把已有的文件、页面或发布加入文件包", NewArtifact)
     def post(self, request: Request, package_id: str) -> Response:
-        package, about = access.package_of(self.by, package_id), NewArtifact.parse(request.data)
+        package, body = access.package_of(self.by, package_id), body_of(request)
+        about = NewArtifact.parse(body).model_dump(exclude_none=True)
         asset = self._take_asset(about)
         if "run_id" in about and access.run_of(self.by):
             about["run_id"] = access.run_of(self.by)  # an agent signs as nobody else
@@ -123,10 +138,10 @@ class Artifacts(MindSpaceView):
             artifact = packages.add_artifact(self.by, package, asset, kind, **about)
             return manifest.entries_of(package.artifacts.filter(pk=artifact.pk))[0]
 
-        return self.once(request.data, add)
+        return self.once(body, add)
 
     def _take_asset(self, fields: Json) -> Asset:
-        lookups = {"assetId": "pk", "pageId": "page", "publicationId": "page__publication"}
+        lookups = {"asset_id": "pk", "page_id": "page", "publication_id": "page__publication"}
         given = {lookups[name]: fields.pop(name) for name in lookups if name in fields}
         if not given:
             raise Invalid("需要 assetId、pageId 或 publicationId 中的一个。")
@@ -134,16 +149,11 @@ class Artifacts(MindSpaceView):
 
 
 class NewCapability(Fields):
-    allowedTools = serializers.ListField(
-        child=serializers.ChoiceField(Tool.values),
-        default=[tool.value for tool in sharing.UNLESS_CHOSEN],
-        allow_empty=False,
+    allowed_tools: list[Annotated[str, one_of(Tool.values)]] = Field(
+        [tool.value for tool in sharing.UNLESS_CHOSEN], min_length=1, title="工具"
     )
-    expiresIn = serializers.IntegerField(
-        min_value=1,
-        max_value=sharing.LONGEST_CAPABILITY,
-        default=sharing.CAPABILITY_SECONDS,
-        help_text="秒",
+    expires_in: int = Field(
+        sharing.CAPABILITY_SECONDS, ge=1, le=sharing.LONGEST_CAPABILITY, title="有效秒数"
     )
 
 
@@ -152,10 +162,13 @@ class Capabilities(MindSpaceView):
 
     @documented("issue_capability", "授权一个 Agent 使用文件包", NewCapability)
     def post(self, request: Request, package_id: str) -> Response:
-        package, fields = access.package_of(self.by, package_id), NewCapability.parse(request.data)
-        tools, seconds = fields["allowedTools"], fields["expiresIn"]
+        package, fields = (
+            access.package_of(self.by, package_id),
+            NewCapability.parse(body_of(request)),
+        )
+        tools, seconds = fields.allowed_tools, fields.expires_in
         answer = self.once(
-            fields,
+            fields.sent(),
             lambda: capability_json(sharing.issue_capability(self.by, package, tools, seconds)),
         ).data
         # Added afterwards, because the answer that is kept for a resend must hold no secret.

@@ -1,63 +1,68 @@
 import io
 
-from rest_framework import serializers
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api import body_of
 from mindspace import access, assets, filetypes, links, publications
 from mindspace.api.assets import chosen_package
-from mindspace.api.base import Fields, MindSpaceView, Paging, documented, paged
+from mindspace.api.base import MindSpaceView, paged
+from mindspace.api.fields import (
+    Fields,
+    Paging,
+    Text,
+    TextOrBlank,
+    VersionNumber,
+    documented,
+)
 from mindspace.api.shapes import page_json, publication_json, version_json
 from mindspace.limits import LARGEST_JSON_WITH_TEXT, LARGEST_TEXT, LONGEST_TITLE
 from mindspace.manifest import Json
 from mindspace.models import Kind, Tool
 
 
-class Html(serializers.CharField):
-    def run_validation(self, data: object = serializers.empty) -> str:
-        """As it was sent. DRF's own checks would trim it, and take seconds over a large one."""
-        if not isinstance(data, str) or not data:
-            raise serializers.ValidationError("需要页面的 HTML，不能是空的。")
-        assets.require_size("页面的 HTML", len(data.encode()), LARGEST_TEXT)
-        return data
-
-
 class PageEdit(Fields):
-    html = Html()
+    html: str = Field(min_length=1, title="页面的内容")
+
+    def content(self) -> io.BytesIO:
+        encoded = self.html.encode()
+        assets.require_size("页面的 HTML", len(encoded), LARGEST_TEXT)
+        return io.BytesIO(encoded)
 
 
 class NewPage(PageEdit):
-    title = serializers.CharField(max_length=LONGEST_TITLE)
-    packageId = serializers.CharField(required=False, allow_blank=True)
+    title: Text = Field(max_length=LONGEST_TITLE, title="标题")
+    package_id: TextOrBlank | None = Field(None, title="文件包")
 
 
 class Pages(MindSpaceView):
-    largest_body = LARGEST_JSON_WITH_TEXT
     writes = {"POST": ("save_file", Tool.WRITE)}
 
     @documented("pages", "页面列表", query=Paging)
     def get(self, request: Request) -> Response:
         rows = access.assets_of(self.by).filter(page__isnull=False)
-        return paged(rows, Paging.parse(request.query_params), lambda asset: page_json(asset.page))
+        return paged(
+            rows, Paging.parse(request.query_params.dict()), lambda asset: page_json(asset.page)
+        )
 
     @documented("create_page", "新建页面", NewPage)
     def post(self, request: Request) -> Response:
         by, owner = self.by, self.by.developer
         access.require_write(by, Tool.WRITE)
-        fields = NewPage.parse(request.data)
-        package, title = chosen_package(by, fields), fields["title"]
+        fields = NewPage.parse(body_of(request, LARGEST_JSON_WITH_TEXT))
+        package, title = chosen_package(by, fields.package_id), fields.title
         name = filetypes.page_name(title)
-        with assets.drafted(owner, package, name, io.BytesIO(fields.pop("html").encode())) as draft:
+        with assets.drafted(owner, package, name, fields.content()) as draft:
 
             def commit() -> Json:
                 asset = assets.add_asset(by, owner, package, name, draft, Kind.PAGE, title=title)
                 return page_json(asset.page)
 
-            return self.once([fields, draft.sha256], commit)
+            return self.once([fields.sent("html"), draft.sha256], commit)
 
 
 class OnePage(MindSpaceView):
-    largest_body = LARGEST_JSON_WITH_TEXT
     writes = {"PATCH": ("save_file", Tool.WRITE)}
 
     @documented("page", "一个页面：现在的 HTML 和各个版本")
@@ -71,15 +76,15 @@ class OnePage(MindSpaceView):
     def patch(self, request: Request, page_id: str) -> Response:
         by, asset = self.by, access.page_of(self.by, page_id).asset
         access.require_write(by, Tool.WRITE)
-        html = io.BytesIO(PageEdit.parse(request.data)["html"].encode())
-        with assets.drafted(by.developer, chosen_package(by, {}), asset.name, html) as draft:
+        html = PageEdit.parse(body_of(request, LARGEST_JSON_WITH_TEXT)).content()
+        with assets.drafted(by.developer, chosen_package(by, None), asset.name, html) as draft:
             return self.once(
                 draft.sha256, lambda: page_json(assets.add_version(by, asset, draft).page)
             )
 
 
 class Publishing(Fields):
-    version = serializers.IntegerField(min_value=1, max_value=10**9, default=None)
+    version: VersionNumber | None = Field(None, title="版本")
 
 
 class Publish(MindSpaceView):
@@ -89,14 +94,14 @@ class Publish(MindSpaceView):
     def post(self, request: Request, page_id: str) -> Response:
         by, page = self.by, access.page_of(self.by, page_id)
         access.require_write(by, Tool.PUBLISH)
-        fields = Publishing.parse(request.data)
-        version = assets.version_of(page.asset, fields["version"])
+        fields = Publishing.parse(body_of(request))
+        version = assets.version_of(page.asset, fields.version)
         with publications.frozen(page, version) as key:
 
             def commit() -> Json:
                 return publication_json(publications.publish(by, page, version, key), exists=True)
 
-            return self.once(fields, commit)
+            return self.once(fields.model_dump(), commit)
 
 
 class OnePublication(MindSpaceView):

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 from django.conf import settings
 
-from mindspace import facade, links, sharing
+from mindspace import access, facade, links, sharing
 from mindspace.limits import LARGEST_UPLOAD
 from mindspace.models import Asset, Category, Tool
 
@@ -18,6 +18,16 @@ register.filter("publication_url", links.publication_url)
 @register.filter
 def as_file(asset: Asset) -> facade.File:
     return facade.File.of(asset)
+
+
+@register.filter
+def as_they_are(files: list[dict[str, Any]]) -> list[facade.File | dict[str, Any]]:
+    """A card's files now. Of one that is gone, only the name is left."""
+    assets = access.in_full(Asset.objects.all()).in_bulk([file["asset_id"] for file in files])
+    return [
+        as_file(asset) if (asset := assets.get(file["asset_id"])) else {"name": file["name"]}
+        for file in files
+    ]
 
 
 @register.filter

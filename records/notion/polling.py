@@ -6,8 +6,8 @@ from django.db.models import Model
 from django.utils import timezone
 
 from accounts.errors import Invalid
-from audit.mending import Mend, record_mend
 from audit.origin import the_system
+from audit.self_repair import SelfRepair, record_repair
 from audit.transactions import exclusive
 from integrations import outbox
 from integrations.notion.client import NOTION, is_set_up
@@ -103,8 +103,8 @@ def _account_for(job: outbox.Job, mirror: Mirror, drifted: int) -> None:
     syncs = NOTION.jobs.filter(kind=SYNC, key__startswith=f"{mirror.book}:")
     if syncs.filter(reason="", created_at__gte=job.created_at).exists():  # yet to be tried
         raise outbox.Later(1)
-    record_mend(
-        Mend.RECONCILE_NOTION,
+    record_repair(
+        SelfRepair.RECONCILE_NOTION,
         f"全面核对了{mirror}，重新同步了 {drifted} 行",
         reason="光湖和 Notion 两边的内容不一致。",
         before=drifted,

@@ -18,14 +18,14 @@ export async function call(method, url, body = {}) {
   return (await request(url, { method, headers, body: JSON.stringify(body) })).json();
 }
 
-// Runs `work`, and shows its failure in the dialog or panel that `place` is in.
+// Runs `work`, and shows its failure in the dialog or panel that `place` is in, or else over the page.
 export async function attempt(place, work) {
-  const problem =
-    place.closest("dialog")?.querySelector("[role=alert]") ?? document.getElementById("files-problem");
+  const problem = place.closest("dialog, .files-panel, .page")?.querySelector("[role=alert]");
   try {
     await work();
-    problem.hidden = true;
+    if (problem) problem.hidden = true;
   } catch (error) {
+    if (!problem) return showFailure(error.message);
     problem.textContent = error.message;
     problem.hidden = false;
     problem.scrollIntoView({ block: "nearest" });
@@ -45,4 +45,15 @@ document.addEventListener("click", async ({ target }) => {
     announceChange();
   });
   button.disabled = false;
+});
+
+// A download is tried first, so that a refusal is said here and does not end in the browser's list.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[download]");
+  if (!link) return;
+  event.preventDefault();
+  attempt(link, async () => {
+    await (await request(link.href, { cache: "no-store" })).body.cancel();
+    Object.assign(document.createElement("a"), { href: link.href, download: "" }).click();
+  });
 });

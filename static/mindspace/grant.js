@@ -32,10 +32,12 @@ dialog.addEventListener("close", () => show(null));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const chosen = new FormData(form);
+  const button = form.querySelector("button");
+  button.disabled = true; // a second click would make a second token
   attempt(dialog, async () => {
     if (!chosen.has("tool")) throw new Error("至少要允许它做一件事。");
     const asked = { allowedTools: chosen.getAll("tool"), expiresIn: Number(chosen.get("seconds")) };
     show(await call("POST", `${panel.dataset.packages}/${await packageId()}/capabilities`, asked));
     announceChange();
-  });
+  }).then(() => (button.disabled = false));
 });

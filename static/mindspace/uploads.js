@@ -23,7 +23,7 @@ function send(file, into, bar, signal) {
     for (const header of Object.entries(csrf)) request.setRequestHeader(...header);
     request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
     request.onload = () =>
-      request.status === 200 ? resolve() : reject(new Error(request.response?.message ?? UNAVAILABLE));
+      request.status === 200 ? resolve(request.response) : reject(new Error(request.response?.message ?? UNAVAILABLE));
     request.onerror = request.onabort = () => reject(new Error("上传中断了，请再试一次。"));
     signal.throwIfAborted();
     signal.onabort = () => request.abort();
@@ -40,6 +40,10 @@ function attach(file, problem) {
     note.textContent = sentence;
     bar.remove();
     remove.ariaLabel = "知道了";
+    if (state === "refused") {
+      tray.prepend(row); // the tray scrolls, and a refusal must not be out of sight
+      tray.scrollTop = 0;
+    }
   };
   name.textContent = file.name;
   remove.onclick = () => {
@@ -51,8 +55,8 @@ function attach(file, problem) {
   if (problem) return end("refused", problem);
   queue = queue.then(async () => {
     try {
-      await send(file, await packageId(), bar, cancel.signal);
-      end("saved", "已上传");
+      const { version } = await send(file, await packageId(), bar, cancel.signal);
+      end("saved", version > 1 ? `已存为第 ${version} 版，再发布一次就更新` : "已上传");
     } catch (error) {
       end("refused", error.message);
     }

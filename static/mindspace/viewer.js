@@ -1,5 +1,5 @@
 // One file in full: its preview, links and versions.
-import { attempt, call, request } from "./calls.js";
+import { announceChange, attempt, call, csrf, request } from "./calls.js";
 
 const viewer = document.getElementById("viewer");
 const content = document.getElementById("viewer-content");
@@ -20,6 +20,7 @@ document.addEventListener("click", ({ target }) => {
     viewer.showModal();
     load();
   }
+  if (target.closest("[data-new-version]")) document.getElementById("new-version").click();
   const sharer = target.closest("[data-share]");
   if (sharer) {
     attempt(sharer, async () => {
@@ -28,6 +29,19 @@ document.addEventListener("click", ({ target }) => {
       document.getElementById("shared").hidden = false;
     });
   }
+});
+
+content.addEventListener("change", ({ target: picker }) => {
+  const body = new FormData();
+  body.append("assetId", picker.dataset.asset);
+  body.append("file", picker.files[0]);
+  picker.value = "";
+  const button = content.querySelector("[data-new-version]");
+  button.disabled = true;
+  attempt(viewer, async () => {
+    await request(picker.dataset.url, { method: "POST", headers: csrf, body });
+    announceChange();
+  }).then(() => (button.disabled = false));
 });
 
 viewer.addEventListener("close", () => {

@@ -1,7 +1,7 @@
 """What the managers can see of the system's care of itself."""
 
-from audit.mending import Mend
 from audit.models import Entry
+from audit.self_repair import SelfRepair
 from records.models import Ticket
 from tests.support.state import notices_of
 
@@ -31,6 +31,10 @@ def mends(*kinds):
     entries = Entry.objects.filter(operation__in=kinds).order_by("id")
     assert all(entry.actor == "SYSTEM" and entry.arguments["reason"] for entry in entries)
     return [
-        (e.operation, e.before[Mend(e.operation).label], e.after[Mend(e.operation).label])
+        (
+            e.operation,
+            e.before[SelfRepair(e.operation).label],
+            e.after[SelfRepair(e.operation).label],
+        )
         for e in entries
     ]

@@ -83,10 +83,12 @@ WRITES = [
     row("set_permission_level", ".... ...W", "把肥猫升级为执行者", dev_id="DEV-002", level=2),
     row("set_permission_level", ".... ...W", "把小草莓的权限改成学习者", dev_id="DEV-005", level=1),
     row("run_directive",        ".... ...W", f"执行指令 {ORDER}：1. 写SYSLOG：联调完成", instruction_id=ORDER, content="1. 写SYSLOG：联调完成"),
+    row("stop_directive",       ".... ...w", "停止指令 ZY-OPS-2027-0102-002", instruction_id="ZY-OPS-2027-0102-002"),
     row("switch_environment",   "wwww ++++", "切到正式环境", environment="production"),
     row("switch_environment",   "++++ wwww", "回沙箱", environment="preview"),
     row("create_report",        ".jjj ..jj", "生成本周周报"),
     row("publish_page",         ".JJJ ..JJ", "把 report.html 公开发布", name="report.html"),
+    row("withdraw_page",        ".jjj ..jj", "把 report.html 撤下", name="report.html"),
 ]
 # fmt: on
 

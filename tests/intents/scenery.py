@@ -12,7 +12,11 @@ from audit.models import Door
 from audit.origin import the_system
 from guanghu.demo.site import name_approvers
 from integrations import git
+from intents.directives import runner
+from intents.models import Directive
+from intents.registry import Call
 from mindspace import facade
+from mindspace.models import Publication
 from records.models import Agent
 from records.tickets import create_ticket
 from tests.intents.expectations import OURS, THEIRS
@@ -43,6 +47,12 @@ def arrange(team, row, tip):
         set_up_releases(module, tip, with_request=row.operation == "withdraw_release")
     if row.operation == "publish_page":
         _page(team("小草莓"))
+    if row.operation == "withdraw_page":
+        owner = team("小草莓")
+        Publication.objects.all().delete()
+        facade.publish(acting(owner, Door.SYSTEM), owner, _page(owner).page_id, 1)
+    if row.operation == "stop_directive":
+        _running_directive(team("冰朔"), row.arguments["instruction_id"])
     return {name: _number(team, name) for name in re.findall(r"{(\w+)}", row.sentence)}
 
 
@@ -55,7 +65,14 @@ def _number(team, name):
 
 def _page(owner):
     session = str(owner.conversations.values_list("pk", flat=True).first() or "elsewhere")
-    facade.save(the_system(), owner, session, "report.html", b"<h1>1</h1>", run_id=session)
+    return facade.save(the_system(), owner, session, "report.html", b"<h1>1</h1>", run_id=session)
+
+
+def _running_directive(manager, instruction_id):
+    directive = Directive.objects.filter(instruction_id=instruction_id).first()
+    steps = [{"number": 1, "text": "写日志"}]
+    by = Call.of(manager, Door.API)
+    runner.start(by, directive or Directive(instruction_id=instruction_id), steps)
 
 
 def set_up_releases(module, tip, with_request):

@@ -6,7 +6,7 @@ from audit.origin import the_system
 from audit.trail import record
 
 
-class Mend(models.TextChoices):
+class SelfRepair(models.TextChoices):
     """Each is labelled with the figure that it moves."""
 
     REQUEUE_JOB = "requeue_job", "中断的任务"
@@ -19,8 +19,8 @@ class Mend(models.TextChoices):
     SWEEP_FILES = "sweep_files", "没有用到的存储对象"
 
 
-def record_mend(
-    mend: Mend,
+def record_repair(
+    repair: SelfRepair,
     summary: str,
     *,
     reason: str,
@@ -30,10 +30,10 @@ def record_mend(
 ) -> None:
     record(
         the_system(),
-        mend,
+        repair,
         summary,
         row=row,
         arguments={"reason": reason},
-        before={mend.label: before},
-        after={mend.label: after},
+        before={repair.label: before},
+        after={repair.label: after},
     )
