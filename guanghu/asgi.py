@@ -9,7 +9,7 @@ from django.urls import path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "guanghu.settings")
 pages = get_asgi_application()  # sets Django up, which the imports below need
 
-from intents.chat.consumer import ChatConsumer  # noqa: E402
+from intents.doors.chat.consumer import ChatConsumer  # noqa: E402
 from mindspace.service.routing import with_mindspace  # noqa: E402
 
 chat: Any = ChatConsumer.as_asgi()  # Django's `path` is typed for HTTP views only

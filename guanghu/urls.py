@@ -8,7 +8,7 @@ handler500 = server_error
 
 urlpatterns = [
     path("healthz", healthz),
-    path("", include("intents.chat.urls")),
+    path("", include("intents.doors.chat.urls")),
     path("", include("onboarding.urls")),
     path("", include("autonomy.urls")),
     path("", include("approvals.urls")),
@@ -16,7 +16,7 @@ urlpatterns = [
     path("", include("mindspace.urls")),
     path("", include("conversations.urls")),
     path("", include("accounts.urls")),
-    path("", include("intents.api.urls")),  # after the others: it answers for any other /api/ path
+    path("", include("intents.doors.api.urls")),  # last: it answers for any other /api/ path
     path("admin/login/", sign_in),  # the admin's own form is neither throttled nor audited
     path("admin/", admin.site.urls),
 ]

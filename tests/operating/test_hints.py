@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from accounts import live
 from conversations.notices import tell
 from guanghu.relay import RedisRelay
-from intents.chat import consumer
-from intents.chat.lookout import WatchedScreen, left_behind
+from intents.doors.chat import consumer
+from intents.doors.chat.lookout import WatchedScreen, left_behind
 from tests.support.doors import PATIENCE, at_once, wait_until
 
 

@@ -3,7 +3,7 @@ from threading import Event
 from django.db import OperationalError
 from playwright.sync_api import expect
 
-from intents.chat import screen
+from intents.doors.chat import screen
 from intents.understanding.types import Reading
 from tests.standins.llm import Reply, calling
 from tests.support.browser import say

@@ -16,9 +16,9 @@ from approvals import decisions
 from approvals.cards import release_data
 from approvals.models import Approval, Release
 from audit.models import Door
-from intents.api.envelope import EnvelopeView, answer, refuse
-from intents.api.schema import ANSWERS, IDEMPOTENCY_KEY
 from intents.arguments import Arguments, Number, TextOrBlank, one_of
+from intents.doors.api.envelope import EnvelopeView, answer, refuse
+from intents.doors.api.schema import ANSWERS, IDEMPOTENCY_KEY
 
 
 class Decision(Arguments):

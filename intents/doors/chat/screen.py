@@ -20,9 +20,9 @@ from audit.models import Door
 from conversations.messages import conversation_of, mark_read
 from conversations.models import Message
 from intents.arguments import Arguments
-from intents.chat.context import conversation_list, suggestions
 from intents.dialogue.thinking import think_aside
 from intents.dialogue.turn import hear
+from intents.doors.chat.context import conversation_list, suggestions
 
 MOST_TO_CATCH_UP = 300  # a page that has missed more loads afresh
 SESSION_CHECK_SECONDS = 30

@@ -8,7 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from conversations.models import Conversation
-from intents.chat.screen import Screen
+from intents.doors.chat.screen import Screen
 
 STANDING = ("is_active", "level", "environment", "round")
 

@@ -16,12 +16,12 @@ from accounts.api import body_of
 from accounts.idempotency import amend, once
 from audit.models import Door
 from conversations.models import REFUSED, Message, Status
-from intents.api.envelope import EnvelopeView, answer
-from intents.api.schema import ANSWERS, IDEMPOTENCY_KEY
 from intents.arguments import Arguments
 from intents.dialogue.exchange import Turn
 from intents.dialogue.thinking import think
 from intents.dialogue.turn import hear
+from intents.doors.api.envelope import EnvelopeView, answer
+from intents.doors.api.schema import ANSWERS, IDEMPOTENCY_KEY
 
 THINKING = Message(text="这句话我还在想，什么都没动。想好了会写在这个对话里。", status=Status.CHAT)
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from intents.chat import views
+from intents.doors.chat import views
 
 urlpatterns = [
     path("", views.home, name="home"),

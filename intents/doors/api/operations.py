@@ -18,8 +18,8 @@ from accounts.refusals import record_refusal
 from audit.models import Door
 from conversations.models import Status
 from intents import gate
-from intents.api.envelope import EnvelopeView, answer, refuse
-from intents.api.schema import ANSWERS, documented
+from intents.doors.api.envelope import EnvelopeView, answer, refuse
+from intents.doors.api.schema import ANSWERS, documented
 from intents.registry import OPERATIONS, Call, Operation, open_to, tool_of
 
 

@@ -2,10 +2,10 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from intents.api.approvals import Decide, Resend
-from intents.api.chat import Chat
-from intents.api.envelope import no_such_route
-from intents.api.operations import OneDeveloper, Tools, UnknownOperation, operation_routes
+from intents.doors.api.approvals import Decide, Resend
+from intents.doors.api.chat import Chat
+from intents.doors.api.envelope import no_such_route
+from intents.doors.api.operations import OneDeveloper, Tools, UnknownOperation, operation_routes
 
 urlpatterns = [
     path("api/chat", Chat.as_view()),

@@ -18,8 +18,8 @@ from django.http import QueryDict
 
 from accounts import live
 from accounts.errors import Refusal
-from intents.chat.lookout import WatchedScreen, left_behind
-from intents.chat.screen import SignedOut
+from intents.doors.chat.lookout import WatchedScreen, left_behind
+from intents.doors.chat.screen import SignedOut
 
 T = TypeVar("T")
 

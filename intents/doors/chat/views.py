@@ -14,7 +14,7 @@ from audit.transactions import exclusive
 from conversations.messages import mark_read
 from conversations.models import Conversation
 from intents.arguments import LONGEST_MESSAGE
-from intents.chat.context import conversation_list, suggestions
+from intents.doors.chat.context import conversation_list, suggestions
 from mindspace.packages import unused_conversation
 
 MESSAGES_AT_ONCE = 30
