@@ -1,11 +1,17 @@
 """Why something was not done. Each carries a Chinese sentence, and each door shows it its way."""
 
+from typing import Any
+
 from audit.models import Outcome
 
 
 class Refusal(Exception):
     http_status = 400
     outcome = Outcome.FAILED
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that one comes back from a child process, whatever its `__init__` takes."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class Invalid(Refusal):
