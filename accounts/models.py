@@ -113,6 +113,7 @@ class Module(models.Model):
         "名称", max_length=64, unique=True, help_text="也是它在仓库里的文件夹名"
     )
     aliases = models.JSONField("别名", default=list, blank=True)
+    output = models.CharField("输出文件夹", max_length=200, blank=True)
     channel = models.CharField("频道", max_length=8, choices=Channel, default=Channel.SYSTEM)
     owners = models.ManyToManyField(
         Developer, verbose_name="负责人", related_name="modules", blank=True

@@ -1,5 +1,6 @@
 """Changes to a module."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from accounts.errors import Conflict, Invalid
@@ -19,6 +20,15 @@ def require_free_names(module: Module, names: Iterable[str]) -> None:
             raise Invalid(f"{quoted(name)}里要有文字或数字。")
         if other := taken.get(fold(name)):
             raise Conflict(f"{quoted(name)}已经指模块 {other} 了。")
+
+
+def output_folder(typed: str) -> str:
+    """The folder within a module that holds its site, however it was spelled; "" is the module."""
+    parts = unicodedata.normalize("NFKC", typed).strip().replace("\\", "/").split("/")
+    parts = [part for part in parts if part not in ("", ".")]
+    if ".." in parts or not all(part.isprintable() for part in parts):
+        raise Invalid(f"输出文件夹不能是{quoted(typed)}，它要在模块的文件夹里面，比如 dist。")
+    return "/".join(parts)
 
 
 @exclusive()
@@ -45,4 +55,4 @@ def remove_module(by: Origin, module: Module) -> None:
 
 def _image(module: Module) -> Image:
     owners = list(module.owners.values_list("number", flat=True))
-    return image(module, ["name", "aliases", "channel"]) | {"owners": owners}
+    return image(module, ["name", "aliases", "channel", "output"]) | {"owners": owners}

@@ -13,7 +13,7 @@ from approvals.deployed import on_site
 from approvals.models import Release, State, Target
 from conversations.messages import Card
 from integrations.git import Commit
-from intents.arguments import Arguments, Missing, ModuleName
+from intents.arguments import Arguments, Missing, ModuleName, Span
 from intents.listing import Paged, badge, counted, link, page_of, table
 from intents.registry import Call, Preview, Result, operation
 from intents.understanding.types import Focus
@@ -29,6 +29,7 @@ class MaybeModule(Arguments):
 
 class DeploymentQuery(Paged):
     module: ModuleName | None = Field(None, title="模块")
+    period: Span | None = Field(None, title="时间段")
 
 
 def _about(release: Release, reply: str) -> Result:
@@ -218,7 +219,12 @@ def query_deployments(by: Call, args: DeploymentQuery) -> Result:
     found = Release.objects.seen_by(by.developer)
     module = args.module
     found = found.filter(module=module) if module else found
+    if args.period:
+        found = found.filter(args.period.covers("created_at"))
     shown, data = page_of(found, args.page, args.page_size, release_data)
+    if args.period:
+        reply = counted(data, "次部署", none="没有部署。")
+        return Result(f"{module or ''} {args.period.spelled}{reply}".strip(), data, _table(shown))
     if module is None:
         return Result(counted(data, "次部署", none="还没有部署过。"), data, _table(shown))
     live = on_site(module, Target.PRODUCTION)

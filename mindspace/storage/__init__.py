@@ -50,9 +50,10 @@ def put(key: str, content: IO[bytes]) -> None:
         store.save(checked(key), content if isinstance(content, File) else File(content))
 
 
-def stream(key: str) -> Generator[bytes]:
+def stream(key: str, part: range | None = None) -> Generator[bytes]:
+    """The whole object, or the bytes of `part`, which must not be empty."""
     with _store() as store:
-        yield from store.chunks(checked(key), CHUNK)
+        yield from store.chunks(checked(key), CHUNK, part)
 
 
 def get(key: str) -> bytes:

@@ -40,10 +40,11 @@ class Bucket(S3Storage):  # type: ignore[misc]
         """One for all threads: each request has a new thread, and a client is slow to make."""
         return super().connection
 
-    def chunks(self, name: str, size: int) -> Iterator[bytes]:
+    def chunks(self, name: str, size: int, part: range | None = None) -> Iterator[bytes]:
         """`open` would first download the whole object into memory."""
+        asked = {"Range": f"bytes={part.start}-{part.stop - 1}"} if part else {}
         try:
-            body = self._object(name).get()["Body"]
+            body = self._object(name).get(**asked)["Body"]
         except self.connection.meta.client.exceptions.NoSuchKey:
             raise FileNotFoundError(name) from None
         with closing(body):

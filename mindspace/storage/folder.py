@@ -25,9 +25,12 @@ class Folder(FileSystemStorage):
                 os.close(folder)
         return name
 
-    def chunks(self, name: str, size: int) -> Iterator[bytes]:
+    def chunks(self, name: str, size: int, part: range | None = None) -> Iterator[bytes]:
         with self.open(name) as file:
-            yield from file.chunks(size)
+            part = part or range(file.size)
+            file.seek(part.start)
+            for start in part[::size]:
+                yield file.read(min(size, part.stop - start))
 
     def copy(self, source: str, target: str) -> None:
         with self.open(source) as file:

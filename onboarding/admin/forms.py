@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from accounts.admin import NewAccountForm, as_form_error
 from accounts.models import Developer, Level, Module
-from accounts.modules import require_free_names
+from accounts.modules import output_folder, require_free_names
 from accounts.names import fold
 from approvals.backends import PRACTICE_MODULE
 from onboarding import levels, readiness
@@ -85,6 +85,9 @@ class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
         eligible = Q(is_active=True) | Q(pk__in=[o.pk for o in self.initial.get("owners", [])])
         self.fields["owners"].queryset = Developer.objects.filter(eligible, is_agent=False)  # type: ignore[attr-defined]
         self.fields["channel"].help_text = "决定上线时请谁授权"
+        self.fields[
+            "output"
+        ].help_text = "打包好的网站在模块的哪个文件夹里，比如 dist。不打包就留空"
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -94,6 +97,10 @@ class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
             )
         self._require_free([name])
         return name
+
+    def clean_output(self) -> str:
+        with as_form_error():
+            return output_folder(self.cleaned_data["output"])
 
     def clean_aliases(self) -> list[str]:
         aliases: list[str] = self.cleaned_data["aliases"]

@@ -22,7 +22,7 @@ def save_with_owners(request: HttpRequest, module: Module, owners: Iterable[Deve
 @admin.register(Module)
 class ModuleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     form = ModuleForm
-    fields = ["name", "aliases", "channel", "owners"]
+    fields = ["name", "aliases", "channel", "output", "owners"]
     list_display = ["name", "called", "channel", "owned_by"]
     list_filter = ["channel"]
     search_fields = ["name", "owners__name"]

@@ -16,11 +16,12 @@ def url_of(name, page="change"):
 
 def test_a_new_module_is_known_to_the_chat_by_its_aliases(manager, api, team):
     typed = {"name": " ｆｏｒｕｍ/ ", "aliases": "论坛，读者社区、 论坛；；", "channel": "女频"}
-    manager.submit(ADD, **typed, owners=team("花尔").pk)
+    manager.submit(ADD, **typed, output=".\\ｄｉｓｔ/", owners=team("花尔").pk)
     assert Entry.objects.first().after == {
         "name": "forum",
         "aliases": ["论坛", "读者社区"],
         "channel": "女频",
+        "output": "dist",
         "owners": ["DEV-009"],
     }
     assert 'value="论坛、读者社区"' in manager.get(url_of("forum")).text
