@@ -35,6 +35,8 @@ def require(developer: Developer, permission: str, what: str = "这件事") -> N
     if developer.is_agent:
         raise Denied("Agent 只能查看，这件事要请团队成员来做。")
     needed = LEVEL_OF[permission]
+    if developer.is_newcomer and needed == Level.LEARNER:
+        raise Denied(f"{what}先不急：走完五轮入门，你就是 Level 1 学习者，可以随时做了。")
     raise Denied(
         f"权限不够：{what}需要 Level {needed.value} {needed.label}，"
         f"你现在是 Level {developer.level} {developer.get_level_display()}。"

@@ -8,12 +8,14 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
 from accounts import people, tokens
 from accounts.actor import Actor, acting, signed_in
 from accounts.errors import Invalid, Refusal
+from accounts.idempotency import require_first_submission
 from accounts.models import Developer
 from audit.models import Door
 
@@ -79,6 +81,7 @@ class AccountAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         self, request: HttpRequest, row: Model, title: str, text: str, secret: str
     ) -> HttpResponse:
         """In the answer itself: a message would carry the secret through a cookie."""
+        require_first_submission(request)
         return self._page(request, "admin/secret.html", row, title=title, text=text, secret=secret)
 
     def done(self, request: HttpRequest, by: Actor) -> HttpResponse:
@@ -96,7 +99,7 @@ class AccountAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def _page(self, request: HttpRequest, name: str, row: Model, **context: Any) -> HttpResponse:
         context |= {"opts": self.opts, "original": row, "subtitle": str(row)}
-        return render(request, name, self.admin_site.each_context(request) | context)
+        return TemplateResponse(request, name, self.admin_site.each_context(request) | context)
 
 
 def posted(request: HttpRequest) -> Any:

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.errors import Invalid, Limited, Refusal, TooLarge, Unavailable
+from accounts.outages import database_trouble
 from accounts.parsing import parse_object
 
 LARGEST_BODY = 1 << 20
@@ -62,7 +63,7 @@ class JsonView(APIView):
             return self.refuse(exc)
         if isinstance(exc, OperationalError | InterfaceError):
             logger.warning("The database is away: %s", exc)
-            return self.refuse(Unavailable("数据库暂时不可用，请稍后再试。"))
+            return self.refuse(Unavailable(database_trouble(exc)))
         if isinstance(exc, TooManyFieldsSent):
             return self.refuse(Invalid("请求里的参数太多了。"))
         if not isinstance(exc, exceptions.APIException):

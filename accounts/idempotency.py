@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from django.http import HttpRequest
 from django.utils.encoding import escape_uri_path
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -49,3 +50,17 @@ def amend(request: Request, response: Response) -> None:
 def _whose(request: Request, key: str) -> dict[str, Any]:
     route = f"{request.method} {escape_uri_path(request.path)}"  # PostgreSQL stores no NUL
     return {"developer": signed_in(request), "route": route, "key": key}
+
+
+@exclusive()
+def require_first_submission(request: HttpRequest) -> None:
+    """Refuses a form that a reload sends again. Call it in the transaction that the form writes.
+
+    Django masks the CSRF token anew for each page, which tells one showing of a form from another.
+    """
+    if shown_as := request.POST.get("csrfmiddlewaretoken"):
+        key = digest(f"{shown_as} {request.path}")
+        kept = {"fingerprint": "", "status": 200, "body": {}}
+        whose = {"developer": signed_in(request), "route": "form", "key": key}
+        if not KeptAnswer.objects.get_or_create(kept, **whose)[1]:
+            raise Conflict("这一页刚才已经提交过了，没有再生成一个。刚才复制的那个还能用。")

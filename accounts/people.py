@@ -2,22 +2,31 @@
 
 import re
 
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.dispatch import Signal
+from django.utils import timezone
+
 from accounts import live
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
 from accounts.links import issue_link
-from accounts.models import Developer, Level, Link, Token
+from accounts.models import Developer, Level, Link
 from accounts.names import fold, plain_id, quoted
 from audit.models import Environment
 from audit.origin import Origin
 from audit.trail import image, record
 from audit.transactions import exclusive
 
+NUMBER = re.compile(r"(?=.{3,20}$)[A-Z]+(-[A-Z0-9]+)+")
+
+locked_out = Signal()  # for the apps above, which hand out tokens of their own
+
 
 def free_number(typed: str) -> str:
     """The number in its usual spelling, if nobody has it."""
     number = plain_id(typed)
-    if not re.fullmatch(r"(?=.{3,20}$)[A-Z]+(-[A-Z0-9]+)+", number):
+    if not NUMBER.fullmatch(number):
         raise Invalid(f"编号{quoted(number)}不太对，请写成 DEV-001 这样。")
     if fold(number) in map(fold, Developer.objects.values_list("number", flat=True)):
         raise Conflict(f"编号 {number} 已经有人用了。")
@@ -74,11 +83,20 @@ def switch_environment(by: Actor, environment: Environment) -> None:
 def set_active(by: Origin, developer: Developer, active: bool) -> None:
     if not active:
         require_another_manager(developer)
-        developer.links.all().delete()
-        if not developer.is_agent:  # an agent is only stopped, and may be started again
-            Token.objects.filter(developer=developer).delete()
+    if active != developer.is_active and not developer.is_agent:  # an agent is only stopped
+        _lock_out(developer)
     summary = f"{'恢复' if active else '停用'}了{developer}"
     change(by, developer, "set_active", summary, is_active=active)
+
+
+def _lock_out(developer: Developer) -> None:
+    """Ends for good whatever opens this account without its password."""
+    developer.links.all().delete()
+    developer.tokens.all().delete()
+    sessions = Session.objects.filter(expire_date__gt=timezone.now())
+    theirs = [s.pk for s in sessions if s.get_decoded().get(SESSION_KEY) == str(developer.pk)]
+    sessions.filter(pk__in=theirs).delete()
+    locked_out.send(Developer, developer=developer)
 
 
 def require_another_manager(developer: Developer) -> None:
@@ -88,7 +106,8 @@ def require_another_manager(developer: Developer) -> None:
 
 @exclusive()
 def reset_password(by: Origin, developer: Developer) -> str:
-    """Ends the old password, sessions and links. Gives the link that sets a new password."""
+    """Ends the old password, sessions, tokens and links. Gives the link to a new password."""
+    _lock_out(developer)
     developer.set_unusable_password()
     set_password(by, developer, developer.password, "清除")
     return issue_link(by, Link.Purpose.INVITE, developer)

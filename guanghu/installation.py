@@ -1,5 +1,6 @@
 """Bringing an installation up to date, which each of our commands does first."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -12,8 +13,10 @@ from accounts.models import Developer
 from audit import chain
 from audit.masking import mask
 from audit.origin import the_system
+from guanghu import sameness
+from guanghu.backup import scratch
 from guanghu.demo.seed import is_demo, seed
-from guanghu.locks import alone
+from guanghu.locks import alone, running
 from records.agents import add_standing_agents
 from records.models import Agent
 
@@ -43,6 +46,15 @@ def prepare() -> None:
             seed(settings.DEMO_PASSWORD)
 
 
+def require_data() -> None:
+    if Developer._meta.db_table not in connection.introspection.table_names():
+        raise CommandError(
+            f"{settings.DATA_DIR} 里还没有数据。"
+            "请到放着 .env 的文件夹里运行，或检查 GUANGHU_DATA_DIR；"
+            "演示数据要加上 --demo。第一次用，请先运行 guanghu start。"
+        )
+
+
 def require_redis() -> None:
     if not settings.REDIS_URL:
         raise CommandError(
@@ -60,6 +72,8 @@ class InstallationCommand(BaseCommand):
     """A command that finds the installation ready, and shows a refusal as its error."""
 
     requires_system_checks: list[str] = []
+    is_service = False  # it keeps running, and may be the installation's first process
+    runs_beside_others = True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         return super().create_parser(
@@ -67,13 +81,21 @@ class InstallationCommand(BaseCommand):
         )
 
     def prepare(self) -> None:
+        may_found = self.is_service or settings.DEMO_PASSWORD or connection.vendor != "sqlite"
+        if not may_found:  # it is being run from the wrong folder
+            require_data()
         prepare()
+        if self.is_service:
+            with alone("prepare"):
+                sameness.require_same()
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            with connection.wrap_database_errors:
-                self.prepare()
-            return super().execute(*args, **options)
+            scratch.clear_leftovers()
+            with running() if self.runs_beside_others else nullcontext():
+                with connection.wrap_database_errors:
+                    self.prepare()
+                return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from None
         except OperationalError as error:

@@ -6,13 +6,13 @@ import signal
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
-from filelock import FileLock, Timeout
+from filelock import FileLock, ReadWriteLock, Timeout
 
 CHECK_SECONDS = 2
 
@@ -32,6 +32,25 @@ def alone(name: str, otherwise: str | None = None) -> Iterator[None]:
             raise CommandError(otherwise) from None
         with held:
             yield
+
+
+def running() -> AbstractContextManager[None]:
+    """Every command holds this, so that a restore cannot swap the embedded database under one."""
+    return _in_use().read_lock() if connection.vendor == "sqlite" else nullcontext()
+
+
+@contextmanager
+def nobody_running(otherwise: str) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            held.enter_context(_in_use().write_lock(blocking=False))
+        except Timeout:
+            raise CommandError(otherwise) from None
+        yield
+
+
+def _in_use() -> ReadWriteLock:
+    return ReadWriteLock(settings.DATA_DIR / "running.lock")
 
 
 class _AdvisoryLock:

@@ -47,6 +47,7 @@ class ServiceState(models.Model):
     limited_at = models.DateTimeField(null=True)
     failures_in_a_row = models.PositiveIntegerField(default=0)
     trouble = models.TextField(blank=True)
+    denial = models.TextField(blank=True, default="")  # why it last refused our account
 
     def __str__(self) -> str:
         return self.name

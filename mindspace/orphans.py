@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from filelock import BaseFileLock, FileLock, Timeout
 
 from accounts.errors import Unavailable
 from audit.self_repair import SelfRepair, record_repair
@@ -51,6 +53,19 @@ def let_go(keys: Iterable[str]) -> None:
     transaction.on_commit(lambda: _try_to_delete(first), robust=True)
 
 
+def spared() -> BaseFileLock:
+    """While a backup holds this, objects stay for a later sweep: its database may name them."""
+    return FileLock(settings.DATA_DIR / "objects.lock")
+
+
+def _are_spared() -> bool:
+    try:
+        with spared().acquire(timeout=0.1, poll_interval=0.01):  # others only look, as we do
+            return False
+    except Timeout:
+        return True
+
+
 def sweep() -> int:
     due = LooseObject.objects.filter(delete_after__lte=timezone.now())
     count = 0
@@ -72,6 +87,8 @@ def _try_to_delete(keys: list[str]) -> None:
 
 def _delete(rows: QuerySet[LooseObject]) -> int:
     keys = [row.key for row in rows]
+    if keys and _are_spared():
+        return 0
     for key in keys:
         storage.delete(key)
     if keys:

@@ -8,13 +8,15 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from accounts import access as levels
-from accounts import tokens
+from accounts import people, tokens
 from accounts.actor import Actor
 from accounts.errors import Denied
+from accounts.models import Developer
 from accounts.names import quoted
 from audit.models import Door, Environment
 from audit.trail import image, record
@@ -77,6 +79,11 @@ def revoke_capability(by: Actor, run_id: str) -> None:
     record(by, "revoke_capability", "收回了给 Agent 的授权", row=capability)
     packages.touch(Package.objects.filter(pk=capability.package_id))
     capability.delete()
+
+
+@receiver(people.locked_out)
+def _revoke_all(developer: Developer, **signal: Any) -> None:
+    Capability.objects.filter(package__owner=developer).delete()
 
 
 def unexpired(**lookup: Any) -> QuerySet[Capability]:

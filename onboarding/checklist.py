@@ -1,11 +1,13 @@
 """What a new installation still needs. It is read from the facts, so nothing is ticked by hand."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.conf import settings
 
 from accounts.errors import Refusal
 from accounts.models import Developer, Module
+from approvals.approvers import require_approvers
 from approvals.backends import PRACTICE_MODULE
 from approvals.models import Approver
 from integrations import git
@@ -62,7 +64,23 @@ def _approvers() -> Step:
     named = Approver.objects.filter(developer__is_active=True).select_related("developer")
     text = "，".join(f"{each.channel}由{each.developer.name}授权" for each in named)
     text = f"{text or '上线正式站之前，要有申请人之外的人点头'}。"
-    return Step("授权人", bool(named), text, "指定授权人", "admin:approvals_approver_add")
+    gaps = "".join(_unanswerable())
+    is_done = bool(named) and not gaps
+    return Step("授权人", is_done, text + gaps, "指定授权人", "admin:approvals_approver_add")
+
+
+def _unanswerable() -> Iterator[str]:
+    """Whose request to go live would find nobody to ask, by the rule that releases use."""
+    modules = Module.objects.exclude(name=PRACTICE_MODULE)
+    managers = list(Developer.objects.managers())
+    if len(managers) > 1:  # one stands in for whoever is missing
+        return
+    for module in {each.channel: each for each in modules}.values():
+        for manager in managers:
+            try:
+                require_approvers(module, manager)
+            except Refusal:
+                yield f"{manager.name}要上线{module.channel}的模块时没人可问，还差一位授权人。"
 
 
 def _repository() -> Step:

@@ -42,6 +42,9 @@ def _say_it_failed(job: outbox.Job) -> None:
 def commit_next_file(job: outbox.Job) -> None:
     broadcast = Broadcast.objects.get(pk=job.payload["broadcast"])
     number, *others = job.payload["waiting"]
+    if broadcast.target == number and not code.is_private():  # it is for this person alone
+        revise_cards(card_subject(broadcast), github={"state": "withheld"})
+        return
     branch = code.preview_branch() if broadcast.sandbox else code.default_branch()
     path = checked_path(FOLDER, f"{number}/{broadcast.pk}.md")
     # None of the author's words: in a commit message "fixes #1" and "[skip ci]" are orders.

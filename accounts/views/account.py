@@ -12,8 +12,9 @@ from django.views.decorators.http import require_POST
 
 from accounts import people, rates, sessions, tokens
 from accounts.actor import acting, signed_in
-from accounts.errors import Denied, Limited
+from accounts.errors import Denied, Limited, Refusal
 from accounts.forms import ChangePasswordForm, TokenForm
+from accounts.idempotency import require_first_submission
 from accounts.refusals import record_refusal
 from audit.models import Door
 from audit.transactions import exclusive
@@ -62,9 +63,10 @@ def create_token(request: HttpRequest) -> HttpResponse:
     try:
         with exclusive():
             rates.require_talk_allowance(rates.uncounted_writes(by.number, ["issue_token"]))
+            require_first_submission(request)
             secret = tokens.issue_token(by, developer, form.cleaned_data["label"])
-    except Limited as limited:
-        form.add_error("label", str(record_refusal(by, "issue_token", limited)))
+    except Refusal as refusal:
+        form.add_error("label", str(record_refusal(by, "issue_token", refusal)))
         return account(request, token_form=form)
     return account(request, new_token=secret)
 

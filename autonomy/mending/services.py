@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from audit.origin import the_system
 from audit.self_repair import SelfRepair, record_repair
 from audit.transactions import exclusive
 from autonomy import memos
@@ -21,7 +22,7 @@ PAUSE_AT = 5  # failures in a row
 FIRST_PAUSE, LONGEST_PAUSE = 60, 240  # seconds
 
 SLOWEST = 8  # times the declared interval
-QUIET = timedelta(minutes=10)  # without a rate limit, before each step back up
+QUIET = timedelta(minutes=10)  # before each step back up in pace, and each try after a denial
 
 
 @exclusive()
@@ -29,6 +30,7 @@ def tend_all() -> None:
     for standing in outbox.standings():
         if standing.service in PAUSABLE:
             _rest_or_resume(standing)
+            _knock_again(standing)
         if standing.service.interval:
             _adjust_pace(standing)
 
@@ -56,6 +58,21 @@ def _rest_or_resume(standing: Standing) -> None:
                 before=0,
                 after=seconds,
             )
+
+
+def _knock_again(standing: Standing) -> None:
+    """One denied job finds out whether the account works again. If it does, the rest follow."""
+    service, name = standing.service, f"denial:{standing.service.name}"
+    last = memos.recall(name)
+    parked = service.jobs.filter(state=outbox.Job.State.PARKED)
+    if standing.turned_away.exists():
+        if not last or timezone.now() - last.taken_at >= QUIET:
+            memos.remember(name, reason=standing.state.denial)
+            if last and (job := parked.filter(reason=standing.state.denial).last()):
+                outbox.enqueue_once(job.kind, job.key)
+    elif last:
+        outbox.retry(the_system(), parked.filter(reason=last.value["reason"]))
+        memos.forget(name)
 
 
 def _resume(service: outbox.Service, failures: int) -> None:

@@ -57,6 +57,8 @@ def observe_outside(standing: Standing) -> Finding:
         )
     if _is_late(standing):
         return fault(f"{_backlog(standing)}积压着。", state.trouble)
+    if standing.turned_away.exists():
+        return fault("对方拒绝了光湖的账号或令牌。改好设置、重启以后会自己恢复。", state.denial)
     if not OUTSIDE[service]():
         return off("没有设置。")
     queue = f"{standing.backlog} 个任务在排队。" if standing.backlog else ""
@@ -91,6 +93,8 @@ def _backlog(standing: Standing) -> str:
 def observe_parked(standing: Standing) -> Finding | None:
     """None when nothing is parked, which is not worth a line for each service."""
     jobs = _refused(standing)
+    if standing.service in OUTSIDE:  # its own tile speaks of these
+        jobs = jobs.exclude(pk__in=standing.turned_away)
     if not (count := jobs.count()):
         return None
     public, private = [], []

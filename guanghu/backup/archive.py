@@ -1,13 +1,13 @@
 """The backup file: a gzipped tar of the database, keys, stored files and site repository."""
 
 import gzip
+import shutil
 import sqlite3
 import tarfile
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +15,8 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from tqdm import tqdm
 
 from accounts.errors import Invalid
+from guanghu.backup.scratch import folder_in
+from mindspace import orphans
 
 DATABASE = "guanghu.sqlite3"
 FILES = "files"
@@ -37,7 +39,8 @@ def copy_database(source: Path, target: Path) -> None:
 
 def write(target: Path) -> None:
     """The file appears only once it is whole, and only its owner may read it."""
-    with TemporaryDirectory(dir=target.parent, prefix=".guanghu-") as scratch:
+    scratch = folder_in(target.parent)
+    with orphans.spared():
         staged = Path(scratch, "staged")
         staged.mkdir()
         # The database first: every file that it names is then there to be copied.
@@ -58,10 +61,11 @@ def write(target: Path) -> None:
             tarfile.open(fileobj=counted, mode="w") as archive,
         ):
             for path, name in _contents(folders):
-                with suppress(FileNotFoundError):  # somebody deleted it just now
+                with suppress(FileNotFoundError):  # a draft, or one of git's own files
                     archive.add(path, name, recursive=False)
                 archive.members.clear()  # type: ignore[attr-defined]  # keeps memory flat
         packed.replace(target)
+    shutil.rmtree(scratch)
 
 
 def _contents(folders: dict[str, Path]) -> Iterator[tuple[Path, str]]:

@@ -2,12 +2,10 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import connection, connections
 from django.db.migrations.loader import MigrationLoader
 
@@ -15,22 +13,26 @@ from accounts.errors import Conflict
 from guanghu.backup import archive
 from guanghu.backup.postgres import copy_rows
 from guanghu.installation import migrate
+from mindspace import storage
 
 BACKUP = "backup"
 
 
 def restore(unpacked: Path) -> None:
-    """The database goes in last, so that a restore that is cut short can simply be run again."""
-    with _opened(unpacked / archive.DATABASE):
-        _restore_keys(unpacked)
-        _restore_files(unpacked / archive.FILES)
-        if (unpacked / archive.SITE).is_dir():
-            shutil.rmtree(settings.DATA_DIR / archive.SITE, ignore_errors=True)
-            (unpacked / archive.SITE).rename(settings.DATA_DIR / archive.SITE)
+    """All or nothing. The database's one commit decides; what follows it needs no room."""
+    if settings.CHOSEN_AUDIT_KEY not in (None, (unpacked / "audit.key").read_text()):
+        raise Conflict("GUANGHU_AUDIT_KEY 和备份里的 audit.key 不一样。什么都没有改。")
+    with _opened(unpacked / archive.DATABASE), ExitStack() as undo:
+        _add_files(unpacked / archive.FILES, undo)
         if connection.vendor == "postgresql":
             copy_rows(BACKUP)
         else:
             archive.copy_database(unpacked / archive.DATABASE, settings.EMBEDDED_DATABASE["NAME"])
+        undo.pop_all()
+        _restore_keys(unpacked)
+    if (unpacked / archive.SITE).is_dir():
+        shutil.rmtree(settings.DATA_DIR / archive.SITE, ignore_errors=True)
+        (unpacked / archive.SITE).rename(settings.DATA_DIR / archive.SITE)
 
 
 @contextmanager
@@ -49,8 +51,6 @@ def _opened(database: Path) -> Iterator[None]:
 
 
 def _restore_keys(unpacked: Path) -> None:
-    if settings.CHOSEN_AUDIT_KEY not in (None, (unpacked / "audit.key").read_text()):
-        raise Conflict("GUANGHU_AUDIT_KEY 和备份里的 audit.key 不一样。什么都没有改。")
     for name, setting in archive.KEYS.items():
         if (key := unpacked / name).exists():
             setattr(settings, setting, key.read_text())
@@ -58,9 +58,12 @@ def _restore_keys(unpacked: Path) -> None:
             key.replace(settings.DATA_DIR / name)
 
 
-def _restore_files(folder: Path) -> None:
+def _add_files(folder: Path, undo: ExitStack) -> None:
+    """A key always names the same bytes, so an object that is there whole is left alone."""
     for path in filter(Path.is_file, folder.rglob("*")):
         key = path.relative_to(folder).as_posix()
-        default_storage.delete(key)
-        with path.open("rb") as content:
-            default_storage.save(key, File(content))
+        if storage.stat(key) != path.stat().st_size:
+            storage.delete(key)
+            undo.callback(storage.delete, key)
+            with path.open("rb") as content:
+                storage.put(key, content)

@@ -42,6 +42,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "guanghu.middleware.back_to_the_page",
     # Last, and synchronous only: Django then runs the list above in one thread, not one hop each.
     "guanghu.middleware.content_security_policy",
 ]

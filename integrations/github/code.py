@@ -38,6 +38,11 @@ def default_branch() -> str:
         return repo.default_branch
 
 
+def is_private() -> bool:
+    with repository("Metadata: Read") as repo:
+        return repo.private
+
+
 def home_page() -> tuple[str, str]:
     """The repository's address for people, and its default branch."""
     with repository("Metadata: Read") as repo:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from accounts.errors import Limited, Refusal, Unavailable
+from accounts.errors import Denied, Limited, Refusal, Unavailable
 from audit.masking import mask
 from audit.models import Entry, Outcome
 from audit.origin import the_system
@@ -42,7 +42,7 @@ def claimed(job: Job) -> QuerySet[Job]:
 def finish(job: Job) -> None:
     """A handler may call this in its last transaction, to commit its rows and "done" together."""
     if claimed(job).delete()[0]:
-        note(job.service, succeeded_at=timezone.now(), failures_in_a_row=0, trouble="")
+        note(job.service, succeeded_at=timezone.now(), failures_in_a_row=0, trouble="", denial="")
 
 
 @exclusive()
@@ -64,6 +64,9 @@ def settle(job: Job, error: Exception) -> None:
             if not isinstance(error, NotSent):
                 job.in_doubt_since = timezone.now()
             _fail(job, str(error), HANDLERS[job.kind].attempts)
+        case Denied():  # it is our account that is refused, and so every job like this one
+            note(job.service, denial=mask(str(error)))
+            _fail(job, str(error), attempts=1)
         case Refusal():
             _fail(job, str(error), attempts=1)
         case _:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from audit.transactions import exclusive
@@ -67,6 +67,12 @@ class Standing:
     backlog: int = 0
     parked: int = 0
     oldest: datetime | None = None  # of the backlog
+
+    @property
+    def turned_away(self) -> QuerySet[Job]:
+        """The jobs that the service denied, if no call has succeeded since."""
+        jobs, denial = self.service.jobs, self.state.denial
+        return jobs.filter(reason=denial) if denial else jobs.none()
 
 
 def standings() -> list[Standing]:

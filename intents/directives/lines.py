@@ -42,6 +42,7 @@ class Line:
     kind: Kind
     text: str  # as typed, less its markup
     indent: int = 0
+    is_bullet: bool = False
     # Of an item:
     style: str = ""  # how it is numbered
     count: int = 0
@@ -78,13 +79,13 @@ def _line(row: str, expected: int) -> Line:
         return Line(Kind.RULE, "")
     text = _EMPHASIS.sub(lambda found: found[found.lastindex or 0], text)
     heading, text = _take(_HEADING, text)
-    _, text = _take(_BULLET, text)
+    bullet, text = _take(_BULLET, text)
     box, text = _take(_BOX, text)
     number = _NUMBER.match(text)
     if number and _is_decimal(number) and _count(number) not in (1, expected):
         number = None
     if not (number or box):
-        return Line(Kind.HEADING if heading else Kind.PROSE, text, indent)
+        return Line(Kind.HEADING if heading else Kind.PROSE, text, indent, bool(bullet))
     if number:
         later_box, text = _take(_BOX, text[number.end() :].lstrip())
         box = box or later_box

@@ -1,6 +1,5 @@
 """What each step of a directive would do, worked out before anyone is asked."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,19 +10,18 @@ from intents import confirmations, gate
 from intents.arguments import LONGEST_MESSAGE, LONGEST_TITLE, Missing
 from intents.dialogue.wording import describe
 from intents.directives.reader import Written
-from intents.directives.recognition import RUN, recognise
+from intents.directives.recognition import RUN, read_sentence
+from intents.directives.steps import asked_by
 from intents.models import Step
 from intents.registry import OPERATIONS, Call, Mandate
-from intents.understanding import understand
 from intents.understanding.types import Directory, Reading
 
 FORBIDDEN = {
     "switch_environment": "切换环境",
     "confirm_preview": "确认预览",
+    "stop_directive": "停止一条指令",
     RUN: "启动另一条指令",
 }
-# The engine is free with reads, which cost a speaker nothing. Here 清理日志 would get a false ✅.
-_ONLY_LOOKS = re.compile(r"请?(?:检查|查|看|列出|显示)(?!.*(?:并|然后|再|后|[，,；;、])).{0,40}")
 
 
 @dataclass(frozen=True)
@@ -78,9 +76,11 @@ class Planner:
     def _plan(self, number: int, written: Written) -> list[Planned]:
         if written.ticked:
             return [Planned(number, written, "原文已经勾掉了，不执行。")]
-        orders = self._orders(number, written)
+        _require_allowed(number, read_sentence(written.text, self.directory).orders)
+        asked = asked_by(written, self.directory)
+        orders = asked.orders
         if [order.operation for order in orders] == ["submit_receipt"]:
-            if "content" not in orders[0].arguments:
+            if "content" not in orders[0].arguments and not asked.undone:
                 return [Planned(number, written, "回执会自动提交，不用另外执行。")]
             ours = {"instruction_id": self.instruction_id}
             orders = (Reading("submit_receipt", ours | orders[0].arguments),)
@@ -88,25 +88,12 @@ class Planner:
             parts = [self._rehearse(number, written, order) for order in orders]
         except Missing as missing:
             return [self._hand_over(number, written, str(missing))]
-        return parts or [self._hand_over(number, written, "这不是我能直接办的操作。")]
-
-    def _orders(self, number: int, written: Written) -> tuple[Reading, ...]:
-        """Only what is certain, and stays the same operation when the details are read too."""
-        heard = recognise(written.text, self.directory) or understand(written.text, self.directory)
-        operations = [order.operation for order in heard.orders]
-        for name in FORBIDDEN.keys() & operations:
-            raise Invalid(
-                f"第 {number} 步要{FORBIDDEN[name]}，这件事只能由人自己来，不能写在指令里。"
-                "请去掉这一步再发，我还什么都没做。"
-            )
-        if not all(name in OPERATIONS and name != "help" for name in operations):
-            return ()
-        writes = any(OPERATIONS[name].writes for name in operations)
-        if not writes and (written.details or not _ONLY_LOOKS.fullmatch(written.text)):
-            return ()
-        if written.details:
-            heard = understand(written.whole, self.directory)
-        return heard.orders if [order.operation for order in heard.orders] == operations else ()
+        if not parts:
+            return [self._hand_over(number, written, asked.why)]
+        for words in asked.undone:
+            half = self._hand_over(number, written, "这一部分我办不了。", words)
+            parts.insert(0 if written.text.startswith(words) else len(parts), half)
+        return parts
 
     def _rehearse(self, number: int, written: Written, order: Reading) -> Planned:
         operation, issuer = OPERATIONS[order.operation], self.by
@@ -131,12 +118,26 @@ class Planner:
         shown = confirmations.fingerprint(preview)
         return Planned(number, written, f"⚠️ {preview.question}{facts}", order, shown=shown)
 
-    def _hand_over(self, number: int, written: Written, why: str) -> Planned:
+    def _hand_over(self, number: int, written: Written, why: str, words: str = "") -> Planned:
         phase = f"（{written.phase}）" if written.phase else ""
         source = f"来自指令 {self.instruction_id} 第 {number} 步{phase}：\n{written.whole}"
-        title = Truncator(written.text).chars(LONGEST_TITLE)
+        title = Truncator(words or written.text).chars(LONGEST_TITLE)
         ticket = Reading("create_ticket", {"title": title, "description": source[:LONGEST_MESSAGE]})
-        return Planned(number, written, f"转成工单「{title}」：{why}", ticket, hands_over=True)
+        return Planned(
+            number,
+            written,
+            f"转成工单「{title}」，所有成员都能看到：{why}",
+            ticket,
+            hands_over=True,
+        )
+
+
+def _require_allowed(number: int, orders: tuple[Reading, ...]) -> None:
+    for name in FORBIDDEN.keys() & {order.operation for order in orders}:
+        raise Invalid(
+            f"第 {number} 步要{FORBIDDEN[name]}，这件事只能由人自己来，不能写在指令里。"
+            "请去掉这一步再发，我还什么都没做。"
+        )
 
 
 def _rewritten(step: Step) -> Conflict:

@@ -6,6 +6,7 @@ from django.utils.text import Truncator
 
 from conversations.messages import Card
 from intents.models import Directive, Step
+from intents.registry import OPERATIONS
 
 MARKS = {
     Step.State.PENDING: "⬜",
@@ -34,20 +35,38 @@ def standing(directive: Directive) -> str:
 
 
 def directive_data(directive: Directive) -> dict[str, Any]:
+    steps = list(directive.steps.all())
+    halved = {step.number for step in steps if step.hands_over}
+    private = {step.number for step in steps if _is_private(step)}
     return {
         "instruction_id": directive.instruction_id,
         "title": directive.title,
         "state": str(directive.state),
         "status": directive.get_state_display(),
         "issuer": directive.issuer.name if directive.issuer else None,
-        "steps": [_step_data(step) for step in directive.steps.all()],
+        "steps": [
+            _step_data(step, step.number in private, step.number in halved) for step in steps
+        ],
     }
 
 
-def _step_data(step: Step) -> dict[str, Any]:
-    # Everyone may read a receipt, and a broadcast to one person is for that person.
-    is_private = step.operation == "create_broadcast" and "target" in step.arguments
-    quote = step.text.partition("\n")[0] if not is_private else "给一位成员发广播"
+def _is_private(step: Step) -> bool:
+    """Everyone may read a receipt, and words for one person are for that person."""
+    if step.operation == "create_broadcast":
+        return step.arguments.get("target", "ALL") != "ALL"
+    return step.operation in ("set_reminder", "nudge", "share_file")
+
+
+def _quote(step: Step, is_private: bool, is_halved: bool) -> str:
+    if step.hands_over:
+        return str(step.arguments["title"])
+    if is_private or is_halved:  # a ✅ must not stand beside the words that were handed over
+        return OPERATIONS[step.operation].label
+    return step.text.partition("\n")[0]
+
+
+def _step_data(step: Step, is_private: bool, is_halved: bool) -> dict[str, Any]:
+    quote = _quote(step, is_private, is_halved)
     return {
         "number": step.number,
         "phase": step.phase,
@@ -56,7 +75,7 @@ def _step_data(step: Step) -> dict[str, Any]:
         "state": str(step.state),
         "mark": MARKS[Step.State(step.state)],
         "status": step.get_state_display(),
-        "outcome": step.outcome,
+        "outcome": "" if _is_private(step) and step.has_run else step.outcome,
         "entry": step.entry,
     }
 

@@ -31,6 +31,8 @@ _ASIDE = re.compile(
     rf"{_TOPIC.pattern}|.{{0,6}}(?:如果|万一|不要|不做|禁止|严禁|暂不|暂缓)|若(?!干)"
 )
 _SIGNING_OFF = re.compile(r"——|--|以上|谢谢|辛苦|(?:签发|签发人|发起人|署名|日期)\s?[:：]")
+LABELLED = re.compile(r"(?P<label>\w{1,8})\s?[:：]\s*(?P<value>.+)")
+_CONDITION = re.compile(r".{0,2}(?:先|等|前提|除非|只有|确认)|.{0,20}[后前][再才]")
 _EDGES = " \t　:：|｜·-—，,。[]【】"
 
 
@@ -111,7 +113,11 @@ def _may_be_title(line: Line, titles: dict[int, str], is_above_id: bool) -> bool
 
 def _gather(lines: list[Line], document: Document) -> None:
     phase, opener = "", None  # `opener` is the line of the step that is still taking details
-    for line, following in zip(lines, _following(lines), strict=True):
+    last = max(
+        (place for place, line in enumerate(lines) if line.kind in (Kind.ITEM, Kind.CODE)),
+        default=0,
+    )
+    for place, (line, following) in enumerate(zip(lines, _following(lines), strict=True)):
         is_under = opener and (line.indent > opener.indent + 1 or line.kind == Kind.CODE)
         if line.kind == Kind.RULE:
             opener = None
@@ -123,13 +129,23 @@ def _gather(lines: list[Line], document: Document) -> None:
         elif line.kind == Kind.ITEM and not _ASIDE.match(phase):
             document.steps.append(Written(line.text, phase, ticked=line.ticked))
             opener = line
-        elif opener and not _SIGNING_OFF.match(line.text):
+        elif opener and not _is_remark(line, opener, closes=place > last):
             document.steps[-1].details.append(line.text)
         else:
             document.unread.append(line.text)
             opener = None
     phases = {step.phase for step in document.steps}
     document.unread = [text for text in document.unread if text not in phases]
+
+
+def _is_remark(line: Line, step: Line, closes: bool) -> bool:
+    """After the last step a plain line speaks of the whole, unless it is plainly that step's."""
+    belongs = (
+        line.is_bullet
+        or step.text.endswith((":", "："))
+        or any(kind.match(line.text) for kind in (LABELLED, _CONDITION))
+    )
+    return bool(_SIGNING_OFF.match(line.text)) or (closes and not belongs)
 
 
 def _depth(item: Line) -> tuple[bool, int]:

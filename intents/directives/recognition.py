@@ -5,8 +5,6 @@ import re
 from accounts.names import plain_id
 from intents.directives.reader import ID, Document, read
 from intents.understanding import understand
-from intents.understanding.senses import read_words
-from intents.understanding.tokens import meant
 from intents.understanding.types import Directory, Reading, Talk, Understanding
 
 RUN = "run_directive"
@@ -31,7 +29,21 @@ _ASKING = re.compile(
     r"(?:进度|进展|状态|情况|到哪\w{0,3}|得?怎么样了?|[完好]?了[吗没]有?)[？?。]?"
 )
 _STOPPING = re.compile(rf"停止指令\s*(?P<id>{ID})")  # what the card's button says
+# What follows an id and is no title.
+_FILLER = re.compile(
+    r"(?:立即|立刻|马上|现在|请|按?顺序|依次|执行|步骤|内容|如下|以下|下面|一下|[吧是的]|\W)*"
+)
 _MEMBER = re.compile(r"(?:DEV|TCS|AG-[A-Z]{2})-\d+|\D+")  # a person, an agent or a module
+
+
+def _read(text: str, directory: Directory) -> Understanding:
+    """The one place where directives call the reader."""
+    return understand(text, directory)
+
+
+def read_sentence(text: str, directory: Directory) -> Understanding:
+    """One step's words, alone: 它 refers to nothing."""
+    return recognise(text, directory) or _read(text, directory)
 
 
 def recognise(text: str, directory: Directory) -> Understanding | None:
@@ -50,7 +62,7 @@ def recognise(text: str, directory: Directory) -> Understanding | None:
         return None
     if announced:
         said = re.split(r"[:：]|\s1\W", opening[announced.start() :], maxsplit=1)[0]
-        heard = understand(opening[: announced.start()] + said, directory)
+        heard = _read(opening[: announced.start()] + said, directory)
         if heard.talk == Talk.NOT_NOW:
             return Understanding(talk=Talk.NOT_NOW)
     named = {"instruction_id": document.instruction_id} if document.instruction_id else {}
@@ -60,17 +72,9 @@ def recognise(text: str, directory: Directory) -> Understanding | None:
 def _content(text: str, document: Document) -> str:
     """The steps alone, if nothing but 执行指令 and its id stands before them."""
     steps = re.search(r"(?<=[:：\n])\s*1\W.*", text, re.DOTALL)
-    if steps and document.instruction_id and not _has_title(document):
+    if steps and document.instruction_id and _FILLER.fullmatch(document.title):
         return steps[0].strip() if read(steps[0]).steps == document.steps else text
     return text
-
-
-def _has_title(document: Document) -> bool:
-    """The 立即执行 or 步骤如下 that follows an id is none."""
-    return not all(
-        word.has("run", "how", "is", "ask")
-        for word in meant(read_words(document.title, Directory()))
-    )
 
 
 def _naming(text: str) -> Reading | None:
@@ -89,8 +93,7 @@ def _naming(text: str) -> Reading | None:
 def _is_dictation(opening: str, text: str, directory: Directory) -> bool:
     """A receipt names a directive, and a ticket or a log may quote one."""
     opened, in_all = (
-        [order.operation for order in understand(part, directory).orders]
-        for part in (opening, text)
+        [order.operation for order in _read(part, directory).orders] for part in (opening, text)
     )
     takes_text = len(opened) == 1 and opened[0] in _TAKING_TEXT and not opening.startswith("#")
     return takes_text and in_all in ([], opened)

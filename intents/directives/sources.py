@@ -68,6 +68,6 @@ def _text_of(by: Call, file: facade.File) -> str:
     text = facade.read_text(by.developer, file.asset_id, limit=4 * LONGEST_MESSAGE)
     if len(text) > LONGEST_MESSAGE:
         raise TooLarge(f"{quoted(file.name)}太长了，一条指令最多 {LONGEST_MESSAGE:,} 个字。")
-    if "\0" in text or not text.strip():
-        raise Invalid(f"{quoted(file.name)}里没有读得懂的文字。请存成 UTF-8 再传。")
+    if not text.strip():
+        raise Invalid(f"{quoted(file.name)}里没有文字。")
     return text

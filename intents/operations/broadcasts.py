@@ -5,6 +5,7 @@ from pydantic import Field
 
 from accounts.models import Developer
 from accounts.names import find_developer, fold
+from integrations.github.client import is_set_up
 from intents.arguments import Arguments, Text, Title, named
 from intents.listing import Paged, counted, page_of, table
 from intents.registry import Call, Preview, Result, operation
@@ -39,10 +40,19 @@ def query_broadcasts(by: Call, args: Paged) -> Result:
     return Result(counted(data, "条广播", none="还没有发给你的广播。"), data, card)
 
 
+def _readers(target: Developer | None) -> str:
+    readers = f"{target.name}，和查审计的管理者" if target else "所有成员"
+    if not is_set_up():
+        return readers
+    unless = "仓库是公开的就不提交" if target else "仓库是公开的就是任何人"
+    return f"{readers}；还有能读 GitHub 仓库的人（{unless}）"
+
+
 def _preview(by: Call, args: NewBroadcast) -> Preview:
     recipients = broadcasts.recipients_of(args.target)
     names = "、".join(each.name for each in recipients)
     facts = ({"标题": args.title} if args.title else {}) | {"内容": args.content, "收件人": names}
+    facts["谁能看到"] = _readers(args.target)
     whom = args.target.name if args.target else f"全部 {len(recipients)} 位成员"
     practice = "这是沙箱演练，不会有人真的收到。" if by.in_sandbox else ""
     question = f"将向{whom}发出广播「{args.content}」。{practice}"

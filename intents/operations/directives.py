@@ -9,6 +9,7 @@ from conversations.notices import tell_managers
 from intents.arguments import Arguments, Missing, Text, Title
 from intents.directives import progress, runner, sources
 from intents.directives.planning import Planned, Planner
+from intents.directives.progress import LONGEST_QUOTE
 from intents.directives.reader import Document
 from intents.directory import load_directory
 from intents.models import Directive
@@ -43,6 +44,7 @@ def _preview(by: Call, args: DirectiveOrder) -> Preview | None:
     facts |= _steps(plan)
     if document.unread:
         facts["不是步骤"] = Truncator(" / ".join(document.unread)[:600]).chars(300)
+    facts["谁能看到"] = "回执里有每一步的第一行，所有成员和 Notion 都看得到；私下的话不写进去。"
     unseen = {"content": directive.content, "steps": [each.as_fields() for each in plan]}
     return Preview(_question(directive, plan), facts, unseen)
 
@@ -56,13 +58,14 @@ def _steps(plan: list[Planned]) -> dict[str, str]:
         part = f"之 {parts[each.number]}" if parts[each.number] > 1 else ""
         heading = f"【{each.written.phase}】\n" if each.written.phase not in (phase, "") else ""
         phase = each.written.phase
-        facts[f"第 {each.number} 步{part}"] = heading + each.explanation
+        words = "→ " if part else f"{Truncator(each.written.whole).chars(LONGEST_QUOTE)}\n→ "
+        facts[f"第 {each.number} 步{part}"] = heading + words + each.explanation
     return facts
 
 
 def _question(directive: Directive, plan: list[Planned]) -> str:
     dangerous = {e.number for e in plan if e.order and OPERATIONS[e.order.operation].confirm}
-    handed = sum(each.hands_over for each in plan)
+    handed = len({each.number for each in plan if each.hands_over})
     total = len({each.number for each in plan})
     return (
         f"{directive}，{'还剩' if directive.receipt_id else '共'} {total} 步，我读成了下面这样。"

@@ -17,7 +17,7 @@ from audit.models import Entry
 from conversations.models import Message
 from conversations.notices import tell
 from onboarding import levels, tour
-from onboarding.admin.forms import DeveloperForm, InvitationForm, LevelForm
+from onboarding.admin.forms import DeveloperForm, InvitationForm, LevelForm, with_changes
 from onboarding.admin.modules import save_with_owners
 from onboarding.readiness import readiness_of
 from records import progress
@@ -119,7 +119,8 @@ class DeveloperAdmin(AccountAdmin):
             )
             progress.set_status(by, obj, said["status"])
         if "modules" in form.changed_data:
-            for module in set(said["modules"]) ^ set(obj.modules.exclude(name=PRACTICE_MODULE)):
+            owned = set(obj.modules.exclude(name=PRACTICE_MODULE))
+            for module in with_changes(form, "modules", owned) ^ owned:
                 save_with_owners(request, module, set(module.owners.all()) ^ {obj})
 
     def response_add(
@@ -153,7 +154,7 @@ class DeveloperAdmin(AccountAdmin):
 
     def reset_password(self, request: HttpRequest, developer: Developer) -> HttpResponse:
         if request.method != "POST":
-            text = "原来的密码和链接都会作废，已登录的页面会退出。你会得到一个新的链接。"
+            text = "原来的密码、令牌和链接都会作废，已登录的页面会退出。你会得到一个新的链接。"
             title = self.buttons(request, developer)["reset_password"]
             return self.ask(request, developer, title, text)
         by = manager_doing(request, "reset_password", dev_id=developer.number)
@@ -165,7 +166,9 @@ class DeveloperAdmin(AccountAdmin):
         return self.revoke_tokens_of(request, developer, developer)
 
     def deactivate(self, request: HttpRequest, developer: Developer) -> HttpResponse:
-        text = "停用后不能再登录，令牌全部吊销。留下的记录都还在，以后可以恢复。"
+        text = (
+            "停用后不能再登录，已登录的页面会退出，令牌全部吊销。留下的记录都还在，以后可以恢复。"
+        )
         return self._set_active(request, developer, False, "停用", text)
 
     def reactivate(self, request: HttpRequest, developer: Developer) -> HttpResponse:

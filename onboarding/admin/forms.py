@@ -1,9 +1,10 @@
 import re
 import unicodedata
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Model, Q
 
 from accounts.admin import NewAccountForm, as_form_error
 from accounts.models import Developer, Level, Module
@@ -11,6 +12,8 @@ from accounts.modules import output_folder, require_free_names
 from accounts.names import fold
 from approvals.backends import PRACTICE_MODULE
 from onboarding import levels, readiness
+
+M = TypeVar("M", bound=Model)
 
 
 def _modules_field() -> forms.Field:
@@ -21,6 +24,20 @@ def _modules_field() -> forms.Field:
         widget=forms.CheckboxSelectMultiple,
         help_text="没有模块也没关系，入门时铸渊会给一个练习模块",
     )
+
+
+def with_changes(form: forms.BaseForm, name: str, present: Iterable[M]) -> set[M]:
+    """The present choices, plus what the page ticked and less what it unticked."""
+    shown = (
+        form.fields[name]
+        .hidden_widget()
+        .value_from_datadict(form.data, {}, form[name].html_initial_name)
+    )
+    chosen = set(form.cleaned_data[name])
+    if not any(key.startswith("initial-") for key in form.data):  # it does not say what it showed
+        return chosen
+    ticked = {each for each in chosen if str(each.pk) not in shown}
+    return ticked | {each for each in present if each in chosen or str(each.pk) not in shown}
 
 
 class InvitationForm(NewAccountForm):
@@ -60,6 +77,9 @@ class AliasesField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return "、".join(value) if isinstance(value, list) else value
 
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
     def clean(self, value: Any) -> list[str]:
         aliases = (each.strip() for each in re.split(r"[、,，;；\n]", super().clean(value)))
         return list({fold(each): each for each in aliases if each}.values())
@@ -88,6 +108,18 @@ class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields[
             "output"
         ].help_text = "打包好的网站在模块的哪个文件夹里，比如 dist。不打包就留空"
+        for field in self.fields.values():  # so that an old page undoes nobody's change
+            field.show_hidden_initial = True
+
+    def clean(self) -> dict[str, Any] | None:
+        """Only what this page changed is laid over the module as it is now."""
+        said, now = self.cleaned_data, self.instance
+        if now.pk and not self.errors:
+            said |= {
+                name: getattr(now, name) for name in said.keys() - {"owners", *self.changed_data}
+            }
+            said["owners"] = with_changes(self, "owners", now.owners.all())
+        return said
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]

@@ -1,11 +1,10 @@
 from django import template
 
 from accounts.models import Round
-from onboarding import checklist, practice, tour
+from onboarding import checklist, tour
 
 register = template.Library()
 
-register.filter("practice_module", practice.module_for)
 register.filter("round_heading", tour.heading)
 register.simple_tag(checklist.read, name="checklist")
 

@@ -74,12 +74,16 @@ def poll(job: outbox.Job) -> None:
         if job.reason:  # such as a wrong token, now put right: it has stopped other jobs too
             stopped = NOTION.jobs.filter(state=job.State.PARKED, reason=job.reason)
             outbox.retry(the_system(), stopped)
+        elif NOTION.jobs.filter(key=f"{RECONCILE}:{mirror.pk}", state=job.State.PARKED).exists():
+            reconcile_soon(mirror)  # the database can be read now
 
 
 @outbox.handler(RECONCILE, NOTION)
 def reconcile(job: outbox.Job) -> None:
     if not (mirror := _mirror_for(job)):
         return
+    if not is_set_up():  # `notion setup` has read the token, and this process has yet to restart
+        raise outbox.Later(30)
     if NOTION.jobs.filter(kind=SYNC, state=job.State.WAITING)[ROOM:].exists():
         raise outbox.Later(5)
     if "after" not in job.payload:

@@ -102,3 +102,12 @@ def test_deactivation_shuts_every_door(visit, api, team):
 def test_the_last_manager_cannot_be_deactivated(team):
     with pytest.raises(Conflict, match="最后一位"):
         set_active(the_system(), team("冰朔"), False)
+
+
+def test_signing_in_after_a_form_leads_back_to_its_page(visit, site):
+    stranger = visit()
+    stranger.headers["Referer"] = f"{site}/audit?keyword=x"
+    assert stranger.submit("/chat/new").url.params["next"] == "/audit?keyword=x"
+
+    fragment = stranger.get("/chat/list/1", headers={"HX-Request": "true"})
+    assert fragment.headers["HX-Redirect"].startswith("/login?next=/audit")

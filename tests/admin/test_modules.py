@@ -75,3 +75,15 @@ def test_a_change_of_channel_voids_a_waiting_request(manager, api, team):
     run_jobs()
     manager.submit(url_of("status-board"), **typed)
     assert Release.objects.get(pk=release).state == State.VOIDED
+
+
+def test_an_old_form_undoes_nobodys_change(manager, team):
+    form = manager.form_at(url_of("frontend"))
+    Module.objects.get(name="frontend").owners.add(team("花尔"))
+    Module.objects.filter(name="frontend").update(aliases=["门面"])
+
+    manager.submit(url_of("frontend"), **form | {"channel": "女频", "owners": team("桔子").pk})
+
+    module = Module.objects.get(name="frontend")
+    assert (module.channel, module.aliases) == ("女频", ["门面"])
+    assert {owner.name for owner in module.owners.all()} == {"花尔", "桔子"}

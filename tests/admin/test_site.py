@@ -8,6 +8,7 @@ from django.urls import reverse
 from accounts.actor import acting
 from accounts.models import Module
 from accounts.people import add_developer
+from approvals.models import Approver
 from audit.models import Door, Entry
 from audit.origin import the_system
 from records import tickets
@@ -101,7 +102,8 @@ def test_signing_out_and_changing_a_password_go_the_audited_way(visit):
 def test_the_checklist_follows_the_facts(manager, team, request):
     page = text_of(manager.get("/admin/").text)
     assert "GUANGHU_SITE_REPOSITORY" in page and "团队现在有 10 位成员" in page
-    manager.submit("/admin/approvals/approver/add/", channel="系统", developer=team("页页").pk)
+    for channel in ("男频", "女频"):
+        manager.submit("/admin/approvals/approver/add/", channel=channel, developer=team("页页").pk)
     assert "还差 1 步" in manager.get("/").text
     request.getfixturevalue("site_repository")
     assert "都好了" in manager.get("/admin/").text and "还差" not in manager.get("/").text
@@ -126,3 +128,9 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_few(team, path):
         return len(queries)
 
     assert queries_with([1]) == queries_with(range(2, 20))
+
+
+def test_the_checklist_knows_that_nobody_approves_their_own_release(manager, team):
+    Approver.objects.all().delete()
+    Approver.objects.create(channel="男频", developer=team("冰朔"))
+    assert "冰朔要上线系统的模块时没人可问" in manager.read("/admin/")

@@ -1,6 +1,9 @@
 """Outside services that stop, refuse or ask for less."""
 
+from django.urls import reverse
+
 from autonomy.rounds import make_round
+from conversations.outgoing import MAIL
 from integrations.notion.client import NOTION
 from integrations.outbox.services import state_of
 from integrations.outbox.worker import work_one
@@ -140,3 +143,28 @@ def test_a_model_that_stops_answering_is_noticed(manager, settings):
             manager.say("给我讲讲月亮上的兔子")
     make_round()
     assert "大模型" in alarms()[0] and "余额" in alarms()[0]
+
+
+def test_a_wrong_notion_token_shows_on_its_tile_until_it_is_mended(workspace, manager, settings):
+    token, settings.NOTION_TOKEN = settings.NOTION_TOKEN, "ntn_wrong"
+    poll()
+    tile = check(manager, "notion")
+    assert tile["state"] == "fault" and "不认这个令牌" in tile["details"][0]
+
+    settings.NOTION_TOKEN = token
+    poll()
+    assert check(manager, "notion")["state"] == "fine"
+
+
+def test_a_wrong_mail_password_shows_on_its_tile_until_it_is_mended(
+    mail_server, manager, visit, settings, clock
+):
+    password, settings.EMAIL_HOST_PASSWORD = settings.EMAIL_HOST_PASSWORD, "wrong"
+    visit("肥猫").submit(reverse("set-notice-address"), address="cat@example.com")
+    clock.live_through(3, minutes=10)
+    tile = check(manager, MAIL.name)
+    assert tile["state"] == "fault" and "不认这个账号" in tile["details"][0]
+
+    settings.EMAIL_HOST_PASSWORD = password
+    clock.live_through(3, minutes=10)
+    assert check(manager, MAIL.name)["state"] == "fine" and not MAIL.jobs.exists()

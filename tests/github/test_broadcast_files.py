@@ -143,3 +143,15 @@ def test_the_back_off_starts_afresh_with_each_file(api, hub):
 
     assert len(files_on(hub, "main")) == 6
     assert Job.objects.get(kind="github.broadcast").failures == 1
+
+
+def test_a_broadcast_to_one_person_never_goes_to_a_public_repository(api, hub):
+    hub.is_private, manager = False, api("冰朔")
+    asked = {"content": "稿费的事", "target": "肥猫"}
+    readers = manager.run("create_broadcast", **asked).json()["data"]["facts"]["谁能看到"]
+    assert "肥猫" in readers and "GitHub" in readers
+
+    manager.data("create_broadcast", **asked)
+    run_jobs()
+
+    assert (files_on(hub, "main"), card_of("肥猫")["github"]) == ({}, {"state": "withheld"})

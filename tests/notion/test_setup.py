@@ -9,7 +9,7 @@ from django.core.management import CommandError
 from audit.models import Entry
 from conversations.models import Message
 from integrations.checkup import findings_of
-from integrations.notion.client import id_in
+from integrations.notion.client import NOTION, id_in
 from records.doctor import notion as examine
 from records.models import Receipt, Syslog, Ticket
 from tests.notion.databases import TEXT, TITLE, their_tickets
@@ -269,3 +269,15 @@ def test_going_to_another_database_and_back_doubles_nothing(workspace, manager):
     adopt("tickets", theirs)
     assert [row["标题"] for row in theirs.rows()] == ["改过", "我们的"]
     assert (Ticket.objects.count(), len(workspace[TICKETS].rows())) == (2, 2)
+
+
+def test_setup_beside_a_server_that_has_no_token_yet(notion, manager, settings):
+    manager.data("create_ticket", title="早就有的")
+    notion_command("setup", notion.home_url)
+    token, settings.NOTION_TOKEN = settings.NOTION_TOKEN, ""
+    run_jobs(rounds=2)
+    assert not NOTION.jobs.filter(state="parked").exists()
+
+    settings.NOTION_TOKEN = token  # the restart
+    run_jobs(rounds=10)
+    assert [row["工单标题"] for row in notion[TICKETS].rows()] == ["早就有的"]

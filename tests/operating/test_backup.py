@@ -1,8 +1,14 @@
+import os
+import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.doors import wait_until
+from tests.support.files import Space, ok
 from tests.support.installation import Installation
+from tests.support.servers import Redis
 
 
 @pytest.fixture
@@ -72,3 +78,84 @@ def test_a_damaged_backup_changes_nothing(backup, tmp_path, damage):
 
 def test_an_empty_folder_is_not_taken_for_a_backup(empty_installation, tmp_path):
     assert "还没有数据" in empty_installation.command("backup", str(tmp_path / "x")).stderr
+
+
+def test_a_command_in_the_wrong_folder_makes_no_installation(empty_installation):
+    for _ in range(2):
+        assert "还没有数据" in empty_installation.command("doctor").stderr
+
+
+def test_a_backup_replaces_a_file_only_when_asked(installation, tmp_path):
+    (file := tmp_path / "notes").write_text("mine")
+    assert "已经存在" in installation.command("backup", str(file)).stderr
+    assert file.read_text() == "mine"
+    installation.output("backup", str(file), "--replace")
+
+
+def slow_backup(installation, file):
+    """Stopped while its scratch folder exists and the database has been copied."""
+    (installation.folder / "site" / "ballast").write_bytes(os.urandom(20 << 20))
+    process = installation.spawn("backup", str(file), log=subprocess.DEVNULL)
+    wait_until(lambda: list(file.parent.glob(".guanghu-*/packed")))
+    process.send_signal(signal.SIGSTOP)
+    return process
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_backup_leaves_no_keys_behind(installation, tmp_path, how):
+    process = slow_backup(installation, tmp_path / "backup.tar.gz")
+    process.send_signal(how)
+    process.send_signal(signal.SIGCONT)
+    process.wait()
+    if how == signal.SIGKILL:
+        installation.output("audit", "verify")  # any command clears it
+    assert not [*tmp_path.glob(".guanghu-*"), *tmp_path.glob("backup*")]
+
+
+def test_a_file_deleted_during_a_backup_is_restored_whole(installation, tmp_path):
+    installation.start()
+    with Space(installation.url, f"Bearer {installation.output('token', 'TCS-0002')}") as files:
+        path = f"/assets/{files.upload('a.txt', b'words')['assetId']}"
+        process = slow_backup(installation, tmp_path / "backup.tar.gz")
+        ok(files.delete(path))
+        process.send_signal(signal.SIGCONT)
+        assert process.wait() == 0
+        installation.stop()
+
+        installation.output("restore", str(tmp_path / "backup.tar.gz"), "--replace")
+        installation.start()
+        assert files.get(f"{path}/download").content == b"words"
+
+
+def test_a_restore_that_fails_halfway_changes_nothing(installation, tmp_path):
+    other = Installation(tmp_path / "other")
+    for key in ("a/1", "users/2", "z/3"):
+        (path := other.folder / "files" / key).parent.mkdir(parents=True)
+        path.write_text("bytes")
+    other.output("audit", "verify")
+    other.output("backup", str(tmp_path / "other.tar.gz"))
+    (files := installation.folder / "files").mkdir(exist_ok=True)
+    (files / "users").symlink_to("nowhere")  # it takes no bytes, as on a full disk
+    key = (installation.folder / "audit.key").read_text()
+
+    assert installation.command("restore", str(tmp_path / "other.tar.gz"), "--replace").returncode
+
+    assert (installation.folder / "audit.key").read_text() == key
+    assert not list(files.glob("[az]/*"))
+    assert "审计链完整" in installation.output("audit", "verify")
+
+
+def test_processes_on_redis_bar_a_restore_and_must_agree(installation, backup, tmp_path, request):
+    redis = Redis().start()
+    request.addfinalizer(redis.remove)
+    installation.start(REDIS_URL=redis.url)
+    assert "还在运行" in installation.command("restore", str(backup), "--replace").stderr
+
+    installation.configure(STORAGE_URL=tmp_path / "unshared")
+    assert "不是其他进程存文件的" in installation.command("worker").stderr
+    installation.configure(SECRET_KEY="k" * 50)
+    assert "secret.key 和其他进程的不一样" in installation.command("worker").stderr
+
+    installation.stop()
+    installation.output("accept-settings")
+    installation.start()

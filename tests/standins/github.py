@@ -44,6 +44,8 @@ class GitHub(Repository):
         if needed in self.lacking:
             refuse(403, "Resource not accessible by personal access token")
 
+    is_private = True
+
     @route("GET", REPO)
     def repository(self, request):
         name = "team/new-name" if self.renamed else NAME
@@ -52,6 +54,7 @@ class GitHub(Repository):
             "html_url": f"https://github.example/{name}",
             "full_name": name,
             "default_branch": "main",
+            "private": self.is_private,
         }
 
     @route("GET", REPO + "/commits")

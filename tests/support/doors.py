@@ -5,10 +5,12 @@ import json
 import re
 import time
 import uuid
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import httpx
+from bs4 import BeautifulSoup
 from django.db import connection
 from websockets.sync.client import connect
 
@@ -102,6 +104,17 @@ class Visitor(httpx.Client):
         if "csrftoken" not in self.cookies:
             self.get("/login")
         return self.post(path, data=fields, headers={"X-CSRFToken": self.cookies["csrftoken"]})
+
+    def form_at(self, path):
+        """The fields of the page's last form, as a browser would send them untouched."""
+        form = BeautifulSoup(self.get(path).text, "html.parser").select("form[method=post]")[-1]
+        fields = defaultdict(list)
+        for each in form.select("input[name], option[selected]"):
+            if each.get("type") != "submit" and (
+                each.get("type") != "checkbox" or each.has_attr("checked")
+            ):
+                fields[each.get("name") or each.parent["name"]].append(each.get("value", ""))
+        return dict(fields)
 
     def read(self, path, **query):
         """The words on a page that must be there."""

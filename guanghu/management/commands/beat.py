@@ -7,9 +7,13 @@ from guanghu.locks import alone
 
 class Command(InstallationCommand):
     help = "按时发出定时任务。需要 Redis；只运行一个。"
+    is_service = True
+
+    def prepare(self) -> None:
+        require_redis()
+        super().prepare()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        require_redis()
         with alone("beat", otherwise="已经有一个 guanghu beat 在运行了，只需要一个。"):
             self.stdout.write("定时任务已启动。")
             self.stdout.flush()

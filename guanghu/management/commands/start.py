@@ -21,6 +21,7 @@ ALREADY_RUNNING = "光湖已经在运行了。要同时运行多个进程，请�
 
 class Command(InstallationCommand):
     help = "迁移数据库，然后运行网站；没有设置 Redis 时，后台任务和定时任务也在这个进程里。"
+    is_service = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")

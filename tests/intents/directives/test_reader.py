@@ -88,7 +88,7 @@ def test_a_list_within_a_step_stays_in_it():
         ("", "建工单：白屏\n打开\n登录"),
         ("", "生成周报"),
     ]
-    assert steps_of("1. 跑脚本\n```\n2. rm x\n```\n3.5倍速") == [("", "跑脚本\n2. rm x\n3.5倍速")]
+    assert steps_of("1. 跑脚本\n3.5倍速\n```\n2. rm x\n```") == [("", "跑脚本\n3.5倍速\n2. rm x")]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,69 @@
+"""Nothing of a step is dropped, and nothing is ticked off that was not done."""
+
+import pytest
+
+from intents.directives import recognition
+from intents.models import Directive
+from intents.understanding.types import Reading, Understanding
+from records.models import Broadcast, Syslog, Ticket
+from tests.intents.directives.samples import ID, carry_out, issue, numbered, receipt, states
+from tests.support.outbox import run_jobs
+
+
+def test_a_check_is_for_people(boss):
+    carry_out(boss, "检查备份任务是否成功")
+    assert states() == ["handed_over"]
+
+
+def test_half_a_step_becomes_a_ticket_and_gets_no_tick(boss, monkeypatch):
+    heard = Understanding((Reading("submit_syslog", {"content": "好了"}),), undone=("备份数据库",))
+    monkeypatch.setattr(recognition, "_read", lambda text, directory: heard)
+    step = "备份数据库，然后写日志：好了"
+    plan = boss.run("run_directive", instruction_id=ID, content=numbered(step)).json()["data"]
+    assert plan["facts"]["第 1 步"].startswith(
+        f"{step}\n→ 转成工单「备份数据库」，所有成员都能看到"
+    )
+
+    carry_out(boss, step)
+
+    assert states() == ["handed_over", "done"]
+    assert (Ticket.objects.latest("pk").title, Syslog.objects.get().content) == (
+        "备份数据库",
+        "好了",
+    )
+    assert [line[0] for line in receipt().content.splitlines() if "备份" in line] == ["📮"]
+
+
+def test_details_are_arguments(boss):
+    carry_out(boss, "建工单：登录页白屏\n   - 负责人：肥猫\n   - 优先级：P1\n   - 安卓也有")
+    made = Ticket.objects.latest("pk")
+    assert (made.title, made.priority, made.description) == ("登录页白屏", "P1", "安卓也有")
+    assert made.assignee.name == "肥猫"
+
+
+@pytest.mark.parametrize("under", ["   - ", "- ", ""])
+@pytest.mark.parametrize("step", ["把 #1 关了", "发个广播：今晚停机"])
+def test_a_condition_keeps_its_step_from_running(boss, step, under):
+    carry_out(boss, f"{step}\n{under}先和客户确认")
+    assert states() == ["handed_over"] and "先和客户确认" in Ticket.objects.latest("pk").description
+    assert Ticket.objects.get(pk=1).status != "已完成" and not Broadcast.objects.exists()
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_closing_remark_is_no_step(boss, gap):
+    carry_out(boss, f"发个广播：今晚停机{gap}有问题随时找我。")
+    assert Broadcast.objects.get().content == "今晚停机"
+
+
+def test_a_stopped_directive_begins_no_further_step_until_it_is_resumed(boss):
+    assert boss.run("stop_directive").status_code == 404
+    issue(boss, "写SYSLOG：第一步")
+
+    assert boss.data("stop_directive")["state"] == "stopped"
+    run_jobs()
+    assert (states(), receipt().status) == (["pending"], "未完成")
+    assert boss.run("stop_directive", instruction_id=ID).status_code == 409
+
+    boss.data("run_directive", instruction_id=ID)
+    run_jobs()
+    assert Directive.objects.get().state == "done" and Syslog.objects.count() == 1
