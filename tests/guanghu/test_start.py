@@ -22,7 +22,7 @@ def test_the_main_job(installation, open_page):
     expect(say(manager, ORDER)).to_contain_text("「测试工单」建好了")
 
     with installation.visit("DEV-005").tab() as newcomer:
-        assert "权限不够" in newcomer.say(ORDER)
+        assert "走完五轮入门" in newcomer.say(ORDER)
         say(manager, "把小草莓升级为学习者")
         expect(say(manager, "确认执行")).to_contain_text("现在是 Level 1")
         assert "[SANDBOX] 测试工单" in newcomer.say(ORDER)
