@@ -22,11 +22,15 @@ from audit.models import Door
 
 def manager_doing(request: HttpRequest, operation: str, **arguments: Any) -> Actor:
     """However much a request changes, it counts as one write, as a directive does."""
-    counted = not hasattr(request, "has_written")
-    request.has_written = True  # type: ignore[attr-defined]
-    return acting(
-        signed_in(request), Door.ADMIN, operation=operation, arguments=arguments, counted=counted
-    )
+    earlier = doings_of(request)
+    details = {"operation": operation, "arguments": arguments, "counted": not earlier}
+    earlier.append(acting(signed_in(request), Door.ADMIN, **details))
+    return earlier[-1]
+
+
+def doings_of(request: HttpRequest) -> list[Actor]:
+    doings: list[Actor] = vars(request).setdefault("doings", [])
+    return doings
 
 
 class AccountAdmin(admin.ModelAdmin):  # type: ignore[type-arg]

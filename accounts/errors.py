@@ -8,6 +8,7 @@ from audit.models import Outcome
 class Refusal(Exception):
     http_status = 400
     outcome = Outcome.FAILED
+    is_question = False  # something is only missing, which the audit need not hear of
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that one comes back from a child process, whatever its `__init__` takes."""

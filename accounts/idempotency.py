@@ -13,38 +13,54 @@ from accounts.actor import signed_in
 from accounts.errors import Conflict, Invalid
 from accounts.models import KeptAnswer
 from accounts.tokens import digest
-from audit.transactions import exclusive
+from audit.transactions import StartOver, before_writing, exclusive, one_commit
 
 LONGEST_KEY = 255
 
 
 def once(request: Request, body: Any, answer: Callable[[], tuple[Response, bool]]) -> Response:
-    """`answer` gives the response and whether anything ran; only then is the key used up."""
+    """`answer` gives the response and whether anything ran; only then is the key used up.
+
+    It runs as part of a `one_commit`, and so may be started over.
+    """
     key = request.headers.get("Idempotency-Key")
     if not key:
         return answer()[0]
     if len(key) > LONGEST_KEY:
         raise Invalid(f"Idempotency-Key 太长了，最多 {LONGEST_KEY} 个字符。")
-    whose = _whose(request, key)
-    fingerprint = digest(json.dumps(body, sort_keys=True))
-    with exclusive():
-        if kept := KeptAnswer.objects.filter(**whose).first():
-            if kept.fingerprint != fingerprint:
-                raise Conflict("这个 Idempotency-Key 已经用在另一个请求上了，请换一个。")
-            return Response(kept.body, kept.status)
-        response, ran = answer()
-        if ran:
-            KeptAnswer.objects.create(
+    return _once(_whose(request, key), digest(json.dumps(body, sort_keys=True)), answer)
+
+
+@one_commit
+def _once(
+    whose: dict[str, Any], fingerprint: str, answer: Callable[[], tuple[Response, bool]]
+) -> Response:
+    answers = KeptAnswer.objects.filter(**whose)
+    if kept := answers.first():
+        if kept.fingerprint != fingerprint:
+            raise Conflict("这个 Idempotency-Key 已经用在另一个请求上了，请换一个。")
+        return Response(kept.body, kept.status)
+
+    def check() -> None:
+        if answers.exists():
+            raise StartOver
+
+    before_writing(check)
+    response, ran = answer()
+    if ran:
+        with exclusive():
+            answers.create(
                 **whose, fingerprint=fingerprint, status=response.status_code, body=response.data
             )
-        return response
+    return response
 
 
 def amend(request: Request, response: Response) -> None:
     """Replaces the kept answer, for a request whose work goes on after `once` has committed."""
     if key := request.headers.get("Idempotency-Key"):
         with exclusive():
-            KeptAnswer.objects.filter(**_whose(request, key)).update(body=response.data)
+            kept = KeptAnswer.objects.filter(**_whose(request, key))
+            kept.update(status=response.status_code, body=response.data)
 
 
 def _whose(request: Request, key: str) -> dict[str, Any]:

@@ -77,6 +77,11 @@ class Developer(AbstractBaseUser):
         return self.environment == Environment.PREVIEW
 
     @property
+    def standing(self) -> tuple[object, ...]:
+        """All that decides what this person may do and is shown."""
+        return (self.is_active, self.level, self.environment, self.round, self.is_replaying)
+
+    @property
     def is_manager(self) -> bool:
         return self.is_active and self.level == Level.MANAGER
 

@@ -1,13 +1,13 @@
 """Asking the approvers, and their clicks."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 
 from django.utils import timezone
 
-from accounts import live, rates
+from accounts import live
 from accounts.actor import Actor, people_only
-from accounts.errors import Conflict, Denied, Invalid, NotFound, Refusal
+from accounts.errors import Conflict, Denied, Invalid, NotFound
+from accounts.guard import guarded_write
 from accounts.refusals import record_refusal
 from approvals import deploys, timeline
 from approvals.approvers import PATIENCE, names_of, outstanding, what_changed
@@ -62,31 +62,26 @@ def end_outdated() -> None:
         end_if_outdated(release)
 
 
-@contextmanager
-def _refusals_audited(by: Actor, operation: str, release_id: int) -> Iterator[None]:
-    """What the gate does for operations, for the two requests that are none."""
-    try:
-        yield
-    except Refusal as refusal:
-        raise record_refusal(by, operation, refusal, about=f"发布 {release_id}：") from None
-
-
 @people_only("授权")
 def decide(by: Actor, release_id: int, decision: Approval.Decision, reason: str = "") -> Release:
     """One click. If it finds the request outdated it ends it, and that outlasts the refusal."""
     by.environment = Environment.PRODUCTION  # an approval is real wherever it is given
-    with _refusals_audited(by, "decide_approval", release_id):
-        with exclusive():
-            by.developer.refresh_from_db()
-            _require_person(by)
-            release = _request(release_id)
-            approval = release.approvals.filter(approver=by.developer).first()
-            if approval is None:
-                raise Denied("你不是这次上线的授权人。")
-            if release.state == State.AWAITING_APPROVAL and not end_if_outdated(release):
-                _answer(by, release, approval, decision, reason.strip())
-                return release
-        raise Conflict(f"{release}现在是「{release.get_state_display()}」，不能授权或拒绝。")
+    about, admit = f"发布 {release_id}：", partial(_require_person, by)
+    with guarded_write(by, "decide_approval", admit=admit, allowance=None, about=about):
+        release = _request(release_id)
+        approval = release.approvals.filter(approver=by.developer).first()
+        if approval is None:
+            raise Denied("你不是这次上线的授权人。")
+        if release.state == State.AWAITING_APPROVAL and not end_if_outdated(release):
+            _answer(by, release, approval, decision, reason.strip())
+            return release
+    too_late = Conflict(f"{release}现在是「{release.get_state_display()}」，不能授权或拒绝。")
+    raise record_refusal(by, "decide_approval", too_late, about=about)
+
+
+def _require_agent(by: Actor) -> None:
+    if not by.developer.is_agent:
+        raise Denied("这个接口只给 Agent 用。授权请求会在天眼通过后自动发出。")
 
 
 def _require_person(by: Actor) -> None:
@@ -123,10 +118,8 @@ def _answer(
 
 def resend(by: Actor, release_id: int) -> Release:
     """An agent asks again those who have yet to answer. The deadline stays."""
-    with _refusals_audited(by, "resend_approval", release_id), exclusive():
-        if not by.developer.is_agent:
-            raise Denied("这个接口只给 Agent 用。授权请求会在天眼通过后自动发出。")
-        rates.require_write_allowance(by.developer)
+    about, admit = f"发布 {release_id}：", partial(_require_agent, by)
+    with guarded_write(by, "resend_approval", admit=admit, about=about):
         release = _request(release_id)
         if release.state != State.AWAITING_APPROVAL:
             raise Conflict(f"{release}现在是「{release.get_state_display()}」，不在等待授权。")

@@ -193,6 +193,6 @@ def _open(
         restores=restores,
     )
     after = image(release, ["kind", "folder", "commit", "state"])
-    record(by, "open_release", f"发起了 {release}", row=release, after=after)
+    record(by, by.operation or "open_release", f"发起了 {release}", row=release, after=after)
     release.events.create(text=f"{by.name}发起了{kind.label}。")
     return release

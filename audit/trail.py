@@ -29,7 +29,10 @@ def record(
     outcome: Outcome = Outcome.DONE,
 ) -> Entry:
     """Adds one entry, in the caller's transaction. `summary` is a short sentence in Chinese."""
-    asked_for = bool(by.operation) and not by.entries
+    target = target_of(row) if row else ""
+    if target and target == by.undoing:
+        operation = by.operation
+    asked_for = operation == by.operation and by.request_entry is None
     entry = Entry(
         at=timezone.now(),
         actor=by.number,
@@ -37,11 +40,11 @@ def record(
         door=by.door,
         environment=by.environment,
         sentence=mask(by.sentence),
-        operation=by.operation if asked_for else operation,
+        operation=operation,
         arguments=storable(by.arguments if asked_for else arguments or {}),
         outcome=outcome,
         summary=mask(summary),
-        target=target_of(row) if row else "",
+        target=target,
         before=storable(before),
         after=storable(after),
         counted=asked_for and by.counted and outcome == Outcome.DONE,
@@ -50,6 +53,11 @@ def record(
         chain.append(entry)
     by.entries.append(entry)
     return entry
+
+
+def record_request(by: Origin, summary: str) -> Entry:
+    """The entry for what was asked, added now if the work has left none of that name."""
+    return by.request_entry or record(by, by.operation, summary)
 
 
 def image(row: models.Model, fields: Iterable[str]) -> Image:

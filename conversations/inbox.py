@@ -1,4 +1,7 @@
+from uuid import NAMESPACE_URL, uuid5
+
 from accounts.models import Developer
+from audit.transactions import exclusive
 from conversations.models import Conversation
 
 
@@ -8,3 +11,12 @@ def inbox_of(developer: Developer) -> Conversation:
         owner=developer, is_inbox=True, defaults={"title": "铸渊的通知"}
     )
     return inbox
+
+
+def standing_conversation(developer: Developer, key: str, title: str) -> Conversation:
+    """The one conversation that a person has under `key`, such as a messenger's chat."""
+    its_id = uuid5(NAMESPACE_URL, f"{developer.number}/{key}")
+    if conversation := developer.conversations.filter(pk=its_id).first():
+        return conversation
+    with exclusive():
+        return developer.conversations.get_or_create(pk=its_id, defaults={"title": title})[0]

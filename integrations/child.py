@@ -15,9 +15,9 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import connection
 
 from accounts.errors import TooLarge, Unavailable
+from audit.waiting import in_turn, let_connection_go
 
 T = TypeVar("T")
 
@@ -33,19 +33,15 @@ def in_child(
     The function has the settings but no database. `mib` bounds the child's whole memory, and
     `what` names the work in the refusal that a bound ends it with, such as 读取表格.
     """
-    if not connection.in_atomic_block:
-        connection.close()  # back to the pool, which those who wait here would otherwise drain
-    child = _children[function]
-    if not child.free.acquire(timeout=LONGEST_WAIT):
-        raise Unavailable(f"排队等着{what}的太多了，请稍后再试。")
+    let_connection_go()
+    child, crowded = _children[function], Unavailable(f"排队等着{what}的太多了，请稍后再试。")
     try:
-        failed, outcome = child.call(pickle.dumps((function, arguments)), seconds, mib)
+        with in_turn(child.free, LONGEST_WAIT, crowded):
+            failed, outcome = child.call(pickle.dumps((function, arguments)), seconds, mib)
     except TimeoutError:
         raise Unavailable(f"{what}超过 {seconds:g} 秒还没完成，已经停下了。") from None
     except (EOFError, ConnectionError):
         raise Unavailable(f"{what}时意外中断了，可能是内容太大或者已经损坏。") from None
-    finally:
-        child.free.release()
     if failed and isinstance(outcome, MemoryError):
         raise TooLarge(f"内容太大了，{what}要用的内存超过了 {mib} MiB。")
     if failed:

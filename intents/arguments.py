@@ -33,6 +33,8 @@ LONGEST_TITLE = 200
 class Missing(Invalid):
     """A required argument was not given. In a conversation this is a question, not an error."""
 
+    is_question = True
+
     def __init__(self, argument: str, sentence: str, question: str) -> None:
         super().__init__(sentence)
         self.argument = argument

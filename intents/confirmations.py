@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.errors import Conflict
 from accounts.tokens import digest
+from audit.transactions import exclusive
 from intents.models import Confirmation
 from intents.registry import Call, Mandate, Preview
 
@@ -62,5 +63,6 @@ def require_covered(mandate: Mandate, preview: Preview) -> None:
         raise Conflict("这一步的情况和确认时给你看的不一样了，所以没有执行。")
 
 
+@exclusive()
 def drop(token: str) -> None:
     Confirmation.objects.filter(digest=digest(token)).delete()

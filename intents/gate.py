@@ -1,24 +1,22 @@
 """The one way to run an operation, whichever door the request came through."""
 
 import json
-from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
-
-from django.db import transaction
 
 from accounts import rates
 from accounts.errors import Refusal
+from accounts.guard import guarded_write
+from accounts.models import Developer
 from accounts.refusals import record_refusal
 from audit.models import Entry, Outcome
-from audit.trail import record
-from audit.transactions import exclusive
+from audit.trail import record_request
+from audit.transactions import one_commit, unlocked
 from conversations.models import Status
 from intents import confirmations
 from intents.arguments import Arguments, Missing
 from intents.registry import Call, Operation, Preview, Result
-
-LARGEST_AUDITED_REFUSAL = 50_000  # characters of arguments
 
 
 @dataclass(frozen=True)
@@ -32,33 +30,51 @@ class Verdict:
     confirm_token: str | None = None
 
 
+@one_commit
 def run(
     by: Call, operation: Operation, arguments: dict[str, Any], confirm_token: str | None = None
 ) -> Verdict:
     """Checks who, level, environment, ownership, rate and confirmation; then runs and audits."""
     by.operation, by.arguments = operation.name, arguments
     by.counted = operation.counted and not by.mandate
-    with exclusive() if operation.writes else nullcontext():
-        by.developer.refresh_from_db()
-        by.environment = by.developer.environment
-        try:
-            # A refusal halfway through takes back what the handler wrote, but is itself kept.
-            with transaction.atomic() if operation.writes else nullcontext():
-                return _run(by, operation, confirm_token)
-        except Missing as missing:
-            return Verdict(Status.ASK, Result(missing.question), by.arguments, refusal=missing)
-        except Refusal as refusal:
-            return _refuse(by, operation, refusal)
+    by.entries.clear()
+    try:
+        return (_write if operation.writes else _read)(by, operation, confirm_token)
+    except Missing as missing:
+        return Verdict(Status.ASK, Result(missing.question), by.arguments, refusal=missing)
+    except Refusal as refusal:
+        status = Status(refusal.outcome)
+        return Verdict(status, Result(str(refusal)), by.arguments, by.request_entry, refusal)
 
 
 def rehearse(by: Call, operation: Operation, arguments: dict[str, Any]) -> Preview | None:
     """Raises what `run` would refuse before it starts, and does and audits nothing."""
     by.arguments = arguments
     args = _check(by, operation)
-    return operation.confirm(by, args) if operation.confirm else None
+    if operation.confirm is None:
+        return None
+    _prepare(by, operation, args)
+    return operation.confirm(by, args)
+
+
+def _read(by: Call, operation: Operation, confirm_token: str | None) -> Verdict:
+    by.developer.refresh_from_db()
+    try:
+        return _run(by, operation, _check(by, operation), confirm_token)
+    except Refusal as refusal:
+        if refusal.outcome == Outcome.DENIED:
+            raise record_refusal(by, operation.name, refusal) from None
+        raise
+
+
+def _write(by: Call, operation: Operation, confirm_token: str | None) -> Verdict:
+    admit, allowance = partial(_check, by, operation), partial(_require_allowance, by)
+    with guarded_write(by, operation.name, admit=admit, allowance=allowance) as args:
+        return _run(by, operation, args, confirm_token)
 
 
 def _check(by: Call, operation: Operation) -> Arguments:
+    by.environment = by.developer.environment
     if by.mandate:
         by.mandate.operation.admit(by.developer)
     operation.admit(by.developer)
@@ -69,12 +85,21 @@ def _check(by: Call, operation: Operation) -> Arguments:
     return args
 
 
-def _run(by: Call, operation: Operation, confirm_token: str | None) -> Verdict:
-    args = _check(by, operation)
-    if operation.writes and by.counted:
-        rates.require_write_allowance(by.developer)
-    elif operation.writes and not by.mandate:  # it does not count, but each one is an entry
-        rates.require_talk_allowance(rates.uncounted_writes(by.number, [operation.name]))
+def _require_allowance(by: Call, developer: Developer) -> None:
+    if by.counted:
+        rates.require_write_allowance(developer)
+    elif not by.mandate:  # it does not count, but each one is an entry
+        rates.require_talk_allowance(rates.uncounted_writes(by.number, [by.operation]))
+
+
+def _prepare(by: Call, operation: Operation, args: Arguments) -> None:
+    if operation.prepare:
+        asked = (operation.name, by.environment, json.dumps(by.arguments, sort_keys=True))
+        by.prepared = unlocked(asked, partial(operation.prepare, by, args))
+
+
+def _run(by: Call, operation: Operation, args: Arguments, confirm_token: str | None) -> Verdict:
+    _prepare(by, operation, args)
     if preview := operation.confirm and operation.confirm(by, args):
         if by.mandate:
             confirmations.require_covered(by.mandate, preview)
@@ -88,16 +113,6 @@ def _run(by: Call, operation: Operation, confirm_token: str | None) -> Verdict:
             confirmations.use(by, preview, confirm_token)
         by.confirmed = preview
     result = operation.handler(by, args)
-    if operation.writes and not by.entries:  # it ran and found nothing to change
-        record(by, operation.name, result.reply)
-    return Verdict(Status.DONE, result, by.arguments, by.entries[0] if by.entries else None)
-
-
-def _refuse(by: Call, operation: Operation, refusal: Refusal) -> Verdict:
-    entry = None
-    if operation.writes or refusal.outcome == Outcome.DENIED:
-        if len(json.dumps(by.arguments, ensure_ascii=False)) > LARGEST_AUDITED_REFUSAL:
-            by.arguments = {}
-        refusal = record_refusal(by, operation.name, refusal)
-        entry = by.entries[0] if by.entries else None
-    return Verdict(Status(refusal.outcome), Result(str(refusal)), by.arguments, entry, refusal)
+    if operation.writes:
+        record_request(by, result.reply)
+    return Verdict(Status.DONE, result, by.arguments, by.request_entry)

@@ -29,6 +29,7 @@ class Call(Actor):
 
     conversation: Conversation | None = None
     confirmed: "Preview | None" = None  # what the person was shown and agreed to
+    prepared: Any = None  # what the operation's `prepare` gave
     mandate: Mandate | None = None  # set for a directive's step
 
     @property
@@ -66,6 +67,8 @@ class Operation:
     permission: str | None = None  # None: anyone
     route: tuple[str, str] | None = None  # method and path, besides /api/operations/<name>
     guard: Callable[[Call, Any], None] | None = None  # ownership and the like; raises a refusal
+    # Slow reading (git, the file store, a sheet), with no lock held and after every check.
+    prepare: Callable[[Call, Any], Any] | None = None
     writes: bool = False
     # The rest is for writes.
     sandbox_form: bool = True

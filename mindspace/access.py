@@ -1,8 +1,8 @@
 """Who may see and change what. Someone else's looks the same as a missing one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -11,6 +11,7 @@ from django.db.models import Model, QuerySet
 from accounts import access, rates
 from accounts.actor import Actor
 from accounts.errors import Conflict, Denied, NotFound
+from accounts.guard import guarded_write
 from audit.models import Environment
 from audit.origin import Origin
 from audit.transactions import exclusive
@@ -54,21 +55,25 @@ def require_allowance(by: Origin) -> None:
 
 
 def require_write(by: Origin, tool: Tool | None = None) -> None:
-    """An origin that is no actor is the system, or a job whose sentence has passed the gate."""
+    """Refuses early, before an upload is stored. `writing` asks again."""
     if isinstance(by, Actor):
-        by.developer.refresh_from_db()
-        if by.developer.in_sandbox:
-            by.environment = Environment.PREVIEW
-        require_tool(by, tool)
-        access.require_write(by.developer, "file:write")
+        _admit(by, tool)
         require_allowance(by)
 
 
-@contextmanager
-def writing(by: Origin, tool: Tool | None = None) -> Iterator[None]:
-    with exclusive():
-        require_write(by, tool)
-        yield
+def writing(by: Origin, tool: Tool | None = None) -> AbstractContextManager[None]:
+    """An origin that is no actor is the system, or a job whose sentence has passed the gate."""
+    if not isinstance(by, Actor):
+        return exclusive()
+    admit = partial(_admit, by, tool)
+    return guarded_write(by, None, admit=admit, allowance=lambda _: require_allowance(by))
+
+
+def _admit(by: Actor, tool: Tool | None) -> None:
+    if by.developer.in_sandbox:
+        by.environment = Environment.PREVIEW
+    require_tool(by, tool)
+    access.require_write(by.developer, "file:write")
 
 
 def require_reach(by: Origin, is_real: bool, what: str) -> None:

@@ -1,22 +1,25 @@
 """The admin as a door: every change in it passes the same rules as a spoken one."""
 
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial, wraps
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from accounts import access, rates
-from accounts.actor import acting, signed_in
+from accounts import access
+from accounts.actor import Actor, acting, signed_in
+from accounts.admin import doings_of
 from accounts.errors import Refusal
+from accounts.guard import guarded_write
 from accounts.refusals import record_refusal
 from accounts.views.entrance import sign_out
 from approvals.decisions import end_outdated
 from audit.models import Door
-from audit.transactions import exclusive
+from audit.trail import record_request
 
 View = Callable[..., HttpResponseBase]
 
@@ -51,32 +54,39 @@ def _guarded(view: View) -> View:
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
             return view(request, *args, **kwargs)  # which leads to the sign-in form
-        manager = signed_in(request)
+        by = acting(signed_in(request), Door.ADMIN)
+        is_write = request.method not in ("GET", "HEAD")
         try:
-            if request.method in ("GET", "HEAD"):
-                access.require(manager, "permission:manage")
+            with (_writing if is_write else _reading)(request, by):
                 return view(request, *args, **kwargs)
-            with exclusive():
-                manager.refresh_from_db()
-                access.require_write(manager, "permission:manage", has_sandbox_form=False)
-                rates.require_write_allowance(manager)
-                response = view(request, *args, **kwargs)
-                end_outdated()  # a change of people, owners or channel may void a request
-                return response
         except Refusal as refusal:
-            return _refused(request, refusal)
+            if not by.developer.is_manager:
+                raise PermissionDenied(str(refusal)) from None
+            messages.error(request, str(refusal))
+            return redirect(request.get_full_path() if is_write else "admin:index")
 
     return guarded
 
 
-def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    developer = signed_in(request)
-    developer.refresh_from_db()
-    is_write = request.method not in ("GET", "HEAD")
-    if is_write or not developer.is_manager:
-        by = acting(developer, Door.ADMIN)
-        record_refusal(by, "use_admin", refusal, arguments={"path": request.path[:200]})
-    if not developer.is_manager:
-        raise PermissionDenied(str(refusal))
-    messages.error(request, str(refusal))
-    return redirect(request.get_full_path() if is_write else "admin:index")
+@contextmanager
+def _reading(request: HttpRequest, by: Actor) -> Iterator[None]:
+    try:
+        access.require(by.developer, "permission:manage")
+    except Refusal as refusal:
+        raise record_refusal(by, "use_admin", refusal, arguments=_where(request)) from None
+    yield
+
+
+@contextmanager
+def _writing(request: HttpRequest, by: Actor) -> Iterator[None]:
+    admit = partial(access.require_write, by.developer, "permission:manage", has_sandbox_form=False)
+    with guarded_write(by, "use_admin", admit=admit, arguments=_where(request)):
+        yield
+        for doing in doings_of(request):
+            if doing.entries:
+                record_request(doing, "，".join(entry.summary for entry in doing.entries))
+        end_outdated()  # a change of people, owners or channel may void a request
+
+
+def _where(request: HttpRequest) -> dict[str, str]:
+    return {"path": request.path[:200]}

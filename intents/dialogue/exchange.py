@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from accounts.models import Developer
 from audit.models import Door
+from audit.transactions import exclusive
 from conversations.messages import Card, append
 from conversations.models import Conversation, Message, Status
 from intents import confirmations
@@ -29,6 +30,10 @@ class Turn:
     messages: list[Message]  # as they were stored; none if the message had been heard before
     outcomes: Sequence[tuple[Message, Any]] = ()  # each operation's reply and data
     puzzle: Puzzle | None = None  # if the model is still to answer: see `thinking.think`
+
+    @property
+    def replies(self) -> list[Message]:
+        return [message for message in self.messages if not message.speaker_id]
 
 
 class Exchange:
@@ -77,6 +82,7 @@ class Exchange:
         )
         return {"kind": kind, "subject": subject, "state": "open", "until": until.isoformat()}
 
+    @exclusive()
     def store(self, *said: Message, **changes: Any) -> Turn:
         """Saves the replies after what was said, with the memory and any other `changes`."""
         answers = [] if self.memory.puzzle else [each for each in self.replies if each.status]

@@ -13,25 +13,46 @@ from intents.dialogue.phrases import phrase_for, small_talk
 from intents.directives.recognition import recognise
 from intents.registry import OPERATIONS
 from intents.understanding import is_cancellation, read_consent
-from intents.understanding.types import Directory, Talk, Understanding
+from intents.understanding.types import Directory, Reading, Talk, Understanding
 
 
-def respond(exchange: Exchange, button: str = "") -> None:
+def read(exchange: Exchange) -> Understanding:
+    """The one place where a turn's text and memory are read. No lock is held, nor may it write."""
+    return hear(exchange.text, exchange.directory, exchange.memory.attention)
+
+
+def respond(exchange: Exchange, heard: Understanding, button: str = "") -> None:
     """`button` is the subject of the card whose button sent the text, if one did."""
     pending, exchange.memory.pending = exchange.memory.pending, None
     taken_up = False
     if button and button != (pending and pending.subject):
-        if pending and (lapse := _lapse(exchange, pending)):
-            exchange.mention(lapse)
+        _mention_lapse(exchange, pending)
         exchange.say("这张卡片已经失效了，我什么都没做。需要的话请再说一遍。", Status.FAILED)
     elif pending is None:
-        _start_afresh(exchange)
+        _start_afresh(exchange, heard)
     elif not (taken_up := answers.take_up(exchange, pending)):
-        _let_go(exchange, pending)
+        _let_go(exchange, pending, heard)
+    _close(pending, taken_up)
+
+
+def obey(exchange: Exchange, order: Reading) -> None:
+    """A ready-made order, which answers no question and confirms nothing."""
+    pending, exchange.memory.pending = exchange.memory.pending, None
+    _mention_lapse(exchange, pending)
+    carry_out(exchange, exchange.errand([order]))
+    _close(pending, taken_up=False)
+
+
+def _close(pending: Pending | None, taken_up: bool) -> None:
     if pending:
         revise_cards(pending.subject, state="answered" if taken_up else "dropped")
     if pending and pending.token:
         confirmations.drop(pending.token)
+
+
+def _mention_lapse(exchange: Exchange, pending: Pending | None) -> None:
+    if pending and (lapse := _lapse(exchange, pending)):
+        exchange.mention(lapse)
 
 
 def hear(text: str, directory: Directory, attention: Attention | None = None) -> Understanding:
@@ -45,8 +66,7 @@ def hear(text: str, directory: Directory, attention: Attention | None = None) ->
     return understand_in_context(text, directory, attention or Attention())
 
 
-def _start_afresh(exchange: Exchange) -> None:
-    heard = hear(exchange.text, exchange.directory, exchange.memory.attention)
+def _start_afresh(exchange: Exchange, heard: Understanding) -> None:
     if not heard.orders and is_cancellation(exchange.text):
         exchange.say("好的。现在没有等着办的事；已经办了的不会因此撤销，想改回来请再说一句。")
     elif not heard.orders and read_consent(exchange.text, exchange.directory):
@@ -84,14 +104,13 @@ def answer_unaided(exchange: Exchange, puzzle: Puzzle) -> None:
         exchange.say(small_talk(puzzle.text, puzzle.talk, exchange.developer))
 
 
-def _let_go(exchange: Exchange, pending: Pending) -> None:
+def _let_go(exchange: Exchange, pending: Pending, heard: Understanding) -> None:
     """The message is no answer. Whatever that leaves undone is named."""
     if answers.is_no(exchange.text):
         undone = exchange.describe(*pending.errand.orders)
         wrong_guess = "好，是我猜错了，什么都没动。换个说法再告诉我一次？"
         exchange.say(wrong_guess if pending.is_guess else f"好的，已取消：{undone}。")
         return
-    heard = hear(exchange.text, exchange.directory, exchange.memory.attention)
     unplaced = not (heard.orders or heard.suggestions)
     if pending.awaited == Awaited.CONFIRMATION:
         if unplaced and heard.talk != Talk.APPROVE:
@@ -100,8 +119,7 @@ def _let_go(exchange: Exchange, pending: Pending) -> None:
     elif unplaced and _is_still_at_it(pending, heard.talk):
         answers.ask_again(exchange, pending)
         return
-    if lapse := _lapse(exchange, pending):
-        exchange.mention(lapse)
+    _mention_lapse(exchange, pending)
     _act(exchange, heard)
 
 

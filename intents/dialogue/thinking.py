@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 from channels.layers import get_channel_layer
 from django.conf import settings
@@ -21,7 +22,7 @@ from conversations.models import Conversation, Message, Status
 from integrations import llm, outbox
 from intents.dialogue import questions
 from intents.dialogue.exchange import Exchange, Turn
-from intents.dialogue.memory import Errand, Memory
+from intents.dialogue.memory import Errand, Memory, Puzzle
 from intents.dialogue.orders import carry_out, report
 from intents.dialogue.responses import answer_unaided
 from intents.llm.consultation import Advice, Consultation
@@ -41,12 +42,10 @@ logger = logging.getLogger(__name__)
 _places: dict[int, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(3))
 
 
-def interrupt(exchange: Exchange) -> None:
+def give_up(conversation: Conversation, puzzle: Puzzle) -> None:
     """Messages run in order, so a new one closes the puzzle before it."""
-    if puzzle := exchange.memory.puzzle:
-        exchange.memory.puzzle = None
-        outbox.cancel(DIALOGUE, puzzle.id)
-        append(exchange.conversation, [Message(text=INTERRUPTED, status=Status.CHAT)])
+    outbox.cancel(DIALOGUE, puzzle.id)
+    append(conversation, [Message(text=INTERRUPTED, status=Status.CHAT)])
 
 
 def set_alarm(exchange: Exchange) -> None:
@@ -70,6 +69,15 @@ def think_aside(turn: Turn) -> None:
             connection.close()
 
     threading.Thread(target=work, name="thinking", daemon=True).start()
+
+
+def think_through(turn: Turn) -> Turn:
+    """The turn together with the answer that its puzzle gets, from whoever gives it."""
+    if settled := think(turn):
+        return replace(settled, messages=[*turn.messages, *settled.messages])
+    later = turn.conversation.messages.filter(number__gt=turn.messages[-1].number)
+    answer = later.exclude(status="").earliest("number")
+    return replace(turn, messages=[*turn.messages, answer], puzzle=None)
 
 
 def think(turn: Turn) -> Turn | None:

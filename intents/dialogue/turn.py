@@ -1,55 +1,137 @@
-"""One turn: a message, what it did and the replies, committed together."""
+"""One turn: read, decide, commit. The door then renders it.
 
+Reading and deciding hold no lock. The turn's first write takes it, checks that what was read still
+holds, and keeps it until the message, what it did and the replies have been committed together.
+If it no longer holds, the turn starts over.
+"""
+
+import json
+import threading
 import time
+from collections import defaultdict
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.utils.text import Truncator
 
 from accounts import access, rates
-from accounts.errors import Invalid, TooLarge
+from accounts.errors import Invalid, NotFound, TooLarge
 from accounts.models import Developer
+from accounts.names import quoted
 from audit.masking import mask
 from audit.models import Door
-from audit.transactions import exclusive
+from audit.transactions import (
+    Busy,
+    StartOver,
+    before_writing,
+    exclusive,
+    one_commit,
+    unlocked,
+)
+from audit.waiting import in_turn
 from conversations.messages import conversation_of
-from conversations.models import Message
+from conversations.models import Conversation, Message
 from intents.arguments import LONGEST_MESSAGE
-from intents.dialogue import thinking
+from intents.dialogue import responses, thinking, wording
 from intents.dialogue.exchange import Exchange, Turn
-from intents.dialogue.responses import respond
+from intents.directory import load_directory
+from intents.registry import OPERATIONS
+from intents.understanding.types import Reading
+
+LONGEST_WAIT = 60  # seconds, for one's own earlier message
+
+_speaking: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
-def hear(
-    developer: Developer,
-    conversation_id: UUID | None,
-    text: str,
-    door: Door,
-    *,
-    sender_id: str | None = None,
-    button: str = "",
-) -> Turn:
+@dataclass(frozen=True)
+class Said:
+    """A sentence, or a ready-made `order` from a button or a drag."""
+
+    developer: Developer
+    conversation_id: UUID | None  # None starts a new one
+    door: Door
+    text: str = ""
+    order: Reading | None = None
+    sender_id: str | None = None  # the door's id for it, by which a resend is known
+    button: str = ""  # the subject of the card whose button sent the text
+    arrived: float = field(default_factory=time.monotonic)
+
+
+def converse(said: Said) -> Turn:
+    """The whole turn, for a door that can wait while the model thinks."""
+    turn = take_turn(said)
+    return thinking.think_through(turn) if turn.puzzle else turn
+
+
+def take_turn(said: Said) -> Turn:
     """Raises a refusal only for a message that cannot be taken in at all."""
-    arrived = time.monotonic()
-    text = _checked(text)
-    with exclusive():
-        conversation = conversation_of(
-            developer, conversation_id or developer.conversations.create().pk
-        )
-        developer = conversation.owner
-        access.require_active(developer)
-        spoken = Message.objects.filter(speaker=developer)
-        if sender_id and spoken.filter(sender_id=sender_id).exists():
-            return Turn(conversation, [])
-        rates.require_talk_allowance(spoken)
+    text = _checked(_in_words(said.order) if said.order else said.text)
+    busy = Busy("你的上一条消息还在办，这一条没有执行。请稍后再试。")
+    with in_turn(_speaking[said.developer.pk], LONGEST_WAIT, busy):
+        return _attempt(said, text)
 
-        exchange = Exchange(developer, conversation, door, text)
-        thinking.interrupt(exchange)
-        respond(exchange, button)
+
+@one_commit
+def _attempt(said: Said, text: str) -> Turn:
+    conversation, is_resend = _admit(said)
+    if is_resend:
+        return Turn(conversation, [])
+    footing = _footing(conversation)
+
+    def check() -> None:
+        present, is_resend = _admit(said)
+        if is_resend or _footing(present) != footing:
+            raise StartOver
+        conversation.clock = present.clock
+        if said.conversation_id is None:
+            conversation.save(force_insert=True)
+
+    before_writing(check)
+    exchange = Exchange(conversation.owner, conversation, said.door, text)
+    interrupted, exchange.memory.puzzle = exchange.memory.puzzle, None
+    if said.order:
+        responses.obey(exchange, said.order)
+    else:
+        # Kept by key, so that a turn which starts over for another reason is not read twice.
+        heard = unlocked(("reading", repr(footing)), lambda: responses.read(exchange))
+        responses.respond(exchange, heard, said.button)
+
+    title = conversation.title or Truncator(" ".join(mask(text)[:80].split())).chars(24)
+    message = Message(
+        text=text, speaker=exchange.developer, sender_id=said.sender_id, puzzled=exchange.puzzled
+    )
+    with exclusive():
+        if interrupted:
+            thinking.give_up(conversation, interrupted)
         thinking.set_alarm(exchange)
-        title = conversation.title or Truncator(" ".join(mask(text)[:80].split())).chars(24)
-        said = Message(text=text, speaker=developer, sender_id=sender_id, puzzled=exchange.puzzled)
-        said.took = time.monotonic() - arrived
-        return exchange.store(said, title=title)
+        message.took = time.monotonic() - said.arrived
+        return exchange.store(message, title=title)
+
+
+def _admit(said: Said) -> tuple[Conversation, bool]:
+    """The conversation and its owner as they are now, and whether the message is a resend."""
+    if said.conversation_id:
+        conversation = conversation_of(said.developer, said.conversation_id)
+    else:
+        conversation = Conversation(owner=Developer.objects.get(pk=said.developer.pk))
+    access.require_active(conversation.owner)
+    spoken = Message.objects.filter(speaker=said.developer)
+    if said.sender_id and spoken.filter(sender_id=said.sender_id).exists():
+        return conversation, True
+    rates.require_talk_allowance(spoken)
+    return conversation, False
+
+
+def _footing(conversation: Conversation) -> tuple[object, ...]:
+    """What a turn's decisions rest on, beyond what the gate checks again."""
+    return (conversation.memory, *conversation.owner.standing)
+
+
+def _in_words(order: Reading) -> str:
+    if order.operation not in OPERATIONS:
+        raise NotFound(f"没有{quoted(order.operation)}这个操作。")
+    _checked(json.dumps(order.arguments, ensure_ascii=False).replace(r"\u0000", "\0"))
+    return wording.describe([order], load_directory(), in_full=True)
 
 
 def _checked(text: str) -> str:

@@ -42,9 +42,9 @@ def _spoken(name: str, value: Any, directory: Directory) -> Any:
     if isinstance(value, bool):
         return "是" if value else "否"
     if name == "environment":
-        return dict(Environment.choices).get(value, value)
+        return dict(Environment.choices).get(str(value), value)
     if name in ("dev_id", "assignee", "target", "agent_id"):
-        return dict(directory.people + directory.agents).get(value, value)
+        return dict(directory.people + directory.agents).get(str(value), value)
     return value
 
 

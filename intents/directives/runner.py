@@ -9,7 +9,7 @@ from typing import Any
 from audit.models import Door
 from audit.origin import the_system
 from audit.trail import record
-from audit.transactions import exclusive
+from audit.transactions import exclusive, one_commit
 from conversations.inbox import inbox_of
 from conversations.messages import Card, post, revise_cards
 from conversations.models import Conversation, Status
@@ -86,6 +86,7 @@ def _give_up(job: outbox.Job) -> None:
 
 
 @outbox.handler(ADVANCE, DIRECTIVES, parked=_give_up)
+@one_commit  # so that a step can prepare with no lock held
 @exclusive()
 def advance(job: outbox.Job) -> None:
     # A new job for each look: a release may wait for days, and that is no backlog.

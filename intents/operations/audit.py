@@ -114,5 +114,8 @@ def revert_operation(by: Call, args: OneEntry) -> Result:
     entry, row = _revertible(args.entry)
     undo = OPERATIONS[entry.operation].undo
     assert undo
+    by.undoing = entry.target
     undo(by, row, _earlier_values(entry))
-    return Result(f"{entry}已回滚：{by.entries[0].summary}。", entry_data(by.entries[0]))
+    revert = by.request_entry
+    assert revert
+    return Result(f"{entry}已回滚：{revert.summary}。", entry_data(revert))

@@ -3,6 +3,7 @@ from functools import partial
 
 from django.db import transaction
 
+from audit.transactions import exclusive
 from conversations.messages import post, revise_cards
 from conversations.models import Conversation
 from conversations.notices import tell
@@ -19,7 +20,7 @@ def test_notices_sent_at_once_land_in_one_inbox_each_with_its_own_number(team):
 def test_a_message_whose_transaction_fails_is_never_shown(visit):
     with visit("冰朔").tab() as tab:
         conversation = Conversation.objects.get(pk=tab.conversation)
-        with transaction.atomic():
+        with exclusive():
             post(conversation, "没发生")
             transaction.set_rollback(True)
         post(conversation, "发生了")

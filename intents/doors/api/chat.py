@@ -1,11 +1,11 @@
 """`/api/chat`: the same turn as in the browser."""
 
 import time
+from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
 from rest_framework.request import Request
@@ -15,11 +15,12 @@ from accounts.actor import signed_in
 from accounts.api import body_of
 from accounts.idempotency import amend, once
 from audit.models import Door
+from audit.waiting import let_connection_go
 from conversations.models import REFUSED, Message, Status
 from intents.arguments import Arguments
 from intents.dialogue.exchange import Turn
-from intents.dialogue.thinking import think
-from intents.dialogue.turn import hear
+from intents.dialogue.thinking import think_through
+from intents.dialogue.turn import Said, take_turn
 from intents.doors.api.envelope import EnvelopeView, answer
 from intents.doors.api.schema import ANSWERS, IDEMPOTENCY_KEY
 
@@ -45,35 +46,32 @@ class Chat(EnvelopeView):
         body = body_of(request)
         body.pop("devId", None)  # the token alone says who speaks
         sentence = Sentence.parse(body)
-        turns: list[Turn] = []  # none if the Idempotency-Key has been answered before
+        said = Said(signed_in(request), sentence.conversation_id, Door.API, sentence.text)
+        turn: Turn | None = None  # none if the Idempotency-Key has been answered before
 
-        def take_turn() -> tuple[Response, bool]:
-            turn = hear(signed_in(request), sentence.conversation_id, sentence.text, Door.API)
-            turns.append(turn)
-            replies = turn.messages[1:]
+        def speak() -> tuple[Response, bool]:
+            nonlocal turn
+            turn = take_turn(said)
+            if turn.puzzle:
+                provisional = _answer(turn, [*turn.replies, THINKING])
+                provisional.status_code = HTTPStatus.ACCEPTED  # which tells a repeat to wait
+                return provisional, True
             # A question uses the key up too: the sentence, resent, would be taken for its answer.
-            ran = turn.puzzle or any(r.status and r.status not in REFUSED for r in replies)
-            return _answer(turn, [*replies, THINKING] if turn.puzzle else replies), bool(ran)
+            ran = any(reply.status and reply.status not in REFUSED for reply in turn.replies)
+            return _answer(turn, turn.replies), ran
 
-        response = once(request, body, take_turn)
-        if turns and turns[0].puzzle:
-            response = _thought_over(turns[0])
+        response = once(request, body, speak)
+        if turn and turn.puzzle:
+            turn = think_through(turn)
+            response = _answer(turn, turn.replies)
             amend(request, response)
-        # A repeat that comes while the model is at work waits for the first request's answer.
         deadline = time.monotonic() + settings.LLM_TIMEOUT
-        while response.data["reply"].endswith(THINKING.text) and time.monotonic() < deadline:
-            connection.close()
+        while response.status_code == HTTPStatus.ACCEPTED and time.monotonic() < deadline:
+            let_connection_go()
             time.sleep(0.2)
-            response = once(request, body, take_turn)
+            response = once(request, body, speak)
+        response.status_code = HTTPStatus.OK
         return response
-
-
-def _thought_over(turn: Turn) -> Response:
-    said, *asides = turn.messages
-    if settled := think(turn):
-        return _answer(settled, asides + settled.messages)
-    following = turn.conversation.messages.filter(number__gt=said.number).exclude(status="")
-    return _answer(turn, [*asides, following.earliest("number")])
 
 
 def _answer(turn: Turn, replies: list[Message]) -> Response:

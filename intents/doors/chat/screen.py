@@ -11,7 +11,6 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.module_loading import import_string
-from pydantic import Field
 
 from accounts.errors import Denied, Refusal
 from accounts.models import Developer
@@ -19,10 +18,10 @@ from accounts.parsing import parse_object
 from audit.models import Door
 from conversations.messages import conversation_of, mark_read
 from conversations.models import Message
-from intents.arguments import Arguments
 from intents.dialogue.thinking import think_aside
-from intents.dialogue.turn import hear
+from intents.dialogue.turn import Said, take_turn
 from intents.doors.chat.context import conversation_list, suggestions
+from intents.doors.chat.frames import SocketFrame
 
 MOST_TO_CATCH_UP = 300  # a page that has missed more loads afresh
 SESSION_CHECK_SECONDS = 30
@@ -32,15 +31,6 @@ logger = logging.getLogger(__name__)
 
 class SignedOut(Exception):
     pass
-
-
-class Frame(Arguments):
-    """What the page sends: a sentence, or that the reader has seen what is there."""
-
-    text: str = Field("", title="消息")
-    id: str | None = Field(None, title="消息编号", pattern=r"^[\w.:-]{1,64}$")
-    button: str = Field("", title="按钮")
-    seen: bool = Field(False, title="已读")
 
 
 class Screen:
@@ -66,9 +56,9 @@ class Screen:
         # Signing out sends a hint at once. This is for a session that expired, or a lost hint.
         if time.monotonic() - self.checked_at > SESSION_CHECK_SECONDS:
             self.developer = self._check_session()
-        frame = Frame()
+        frame = SocketFrame()
         try:
-            frame = Frame.parse(parse_object(raw))
+            frame = SocketFrame.parse(parse_object(raw))
             if frame.seen:
                 mark_read(self.conversation)
                 return ""
@@ -84,15 +74,17 @@ class Screen:
             logger.exception("A turn failed")
             return self._render(problem="我这边出了点问题，请稍后再试。", answered=frame.id)
 
-    def _speak(self, frame: Frame) -> str:
-        turn = hear(
+    def _speak(self, frame: SocketFrame) -> str:
+        said = Said(
             self.developer,
             self.conversation.pk,
-            frame.text,
             Door.CHAT,
+            frame.text,
+            order=frame.order,
             sender_id=frame.id,
             button=frame.button,
         )
+        turn = take_turn(said)
         if turn.puzzle:
             think_aside(turn)
         follows_on = turn.messages and turn.messages[0].number == self.clock + 1

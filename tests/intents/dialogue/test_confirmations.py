@@ -5,7 +5,7 @@ import pytest
 
 from accounts.models import Module
 from audit.models import Door
-from intents.dialogue.turn import hear
+from intents.dialogue.turn import Said, take_turn
 from intents.models import Confirmation
 from tests.intents.scenery import set_up_releases
 
@@ -128,7 +128,7 @@ def test_in_any_conversation_a_dangerous_order_runs_only_straight_after_it_was_s
     ]
     conversation, shown, runs = None, None, 0
     for text in random.Random(1).choices(sentences, k=400):
-        turn = hear(team("冰朔"), conversation, text, Door.CHAT)
+        turn = take_turn(Said(team("冰朔"), conversation, Door.CHAT, text))
         assert any(reply.status for reply in turn.messages[1:])
         asking = None
         for reply, _ in turn.outcomes:

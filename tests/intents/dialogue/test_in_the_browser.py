@@ -44,12 +44,12 @@ def test_buttons_answer_questions_and_then_go_away(page_of, written, model, gues
 
 
 def test_a_message_that_meets_a_lost_database_is_sent_again(page_of, written, monkeypatch):
-    hear = screen.hear
+    take_turn = screen.take_turn
 
     def fail_once(*arguments, **options):
-        monkeypatch.setattr(screen, "hear", hear)
+        monkeypatch.setattr(screen, "take_turn", take_turn)
         raise OperationalError("the connection is lost")
 
-    monkeypatch.setattr(screen, "hear", fail_once)
+    monkeypatch.setattr(screen, "take_turn", fail_once)
     expect(say(page_of("冰朔"), "建个工单：首页白屏")).to_contain_text("建好了")
     assert written() == ["create_ticket"]

@@ -6,7 +6,7 @@ import pytest
 
 from audit.models import Door
 from conversations.models import Message
-from intents.dialogue.turn import hear
+from intents.dialogue.turn import Said, take_turn
 from intents.understanding.types import Reading
 from tests.standins.llm import Reply, call, calling
 from tests.standins.server import DROP, HANG, Fault
@@ -158,7 +158,7 @@ def test_the_next_message_does_not_wait_and_a_late_answer_is_dropped(boss, writt
 
 
 def test_a_message_is_answered_though_its_process_died(team, model):
-    hear(team("冰朔"), None, CHAT, Door.CHAT)  # and nobody goes on to ask the model
+    take_turn(Said(team("冰朔"), None, Door.CHAT, CHAT))  # and nobody goes on to ask the model
     run_jobs(rounds=2)
     assert "什么都没动" in Message.objects.get(speaker=None).text
 
