@@ -99,6 +99,9 @@ def make_tickets(count, people, modules):
         )
         for n, at in enumerate(moments(count))
     ]
+    for each in tickets:
+        each.updated_at = each.created_at
+        each.closed_at = each.created_at if each.is_closed else None
     Ticket.objects.bulk_create(tickets)
     Note.objects.bulk_create(
         Note(ticket=each, author_name=each.author.name, text=remarks(2))
@@ -117,7 +120,7 @@ def acts(count, tickets, people):
     for n, at in enumerate(moments(count)):
         if n * len(tickets) >= len(filed) * count:
             ticket = tickets[len(filed)]
-            row = image(ticket, ticket.AUDITED)
+            row = image(ticket, ticket.audited())
             filed.append((ticket, str(ticket), row))
             (operation, door, outcome), person = ("create_ticket", "chat", "done"), ticket.author
         else:

@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from accounts.views.entrance import sign_in
 from guanghu.health import healthz, server_error
+from intents.attachments import open_handout
 
 handler500 = server_error
 
@@ -14,6 +15,7 @@ urlpatterns = [
     path("", include("approvals.urls")),
     path("", include("records.urls")),
     path("", include("mindspace.urls")),
+    path("mindspace/handouts/<handout_id>", open_handout, name="handout"),
     path("", include("conversations.urls")),
     path("", include("accounts.urls")),
     path("", include("intents.doors.api.urls")),  # last: it answers for any other /api/ path

@@ -73,12 +73,27 @@ class Operation:
     # The rest is for writes.
     sandbox_form: bool = True
     sandbox_permission: str | None = None  # a lesser one that is enough in the sandbox
+    # Lets in someone whom the permission keeps out. `guard` limits them; `confirm` is for them.
+    also_for: Callable[[Developer], bool] | None = None
     open_to_agents: bool = False  # its handler then only submits the request to the managers
     counted: bool = True  # towards the limit on writes
     confirm: Callable[[Call, Any], Preview | None] | None = None  # makes it dangerous
     undo: Callable[[Call, Any, Image], None] | None = None  # row, earlier values of what changed
+    # Refuses an undo that the person could not make now. By default `guard` is asked again.
+    undo_guard: Callable[[Call, Any, Image], None] | None = None
+
+    @property
+    def is_dangerous(self) -> bool:
+        return self.confirm is not None and self.also_for is None
 
     def admit(self, developer: Developer) -> None:
+        try:
+            self.require_permission(developer)
+        except Denied:
+            if not (self.also_for and self.also_for(developer)):
+                raise
+
+    def require_permission(self, developer: Developer) -> None:
         """Refuses unless this person's level and environment allow the operation."""
         permission = (developer.in_sandbox and self.sandbox_permission) or self.permission
         access.require_active(developer)
@@ -141,5 +156,5 @@ def tool_of(each: Operation) -> dict[str, Any]:
         "description": f"{each.description}例如：{'；'.join(each.examples)}",
         "parameters": each.arguments.model_json_schema(),
         "writes": each.writes,
-        "dangerous": each.confirm is not None,
+        "dangerous": each.is_dangerous,
     }

@@ -151,6 +151,33 @@ class Version(models.Model):
         return [key for key in (self.key, self.thumbnail_key) if key]
 
 
+class Handout(models.Model):
+    """One version of a file, given to others. It keeps the objects alive when the asset goes."""
+
+    id = _id("out")
+    owner = models.ForeignKey(Developer, models.PROTECT, related_name="+", db_index=False)
+    # With none, it opens for whoever can read the record that it is attached to.
+    recipient = models.ForeignKey(
+        Developer, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    name = models.CharField(max_length=LONGEST_NAME)
+    mime_type = models.CharField(max_length=120)
+    key = models.CharField(max_length=255, db_index=True)
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64)
+    thumbnail_key = models.CharField(max_length=255, blank=True)
+    thumbnail_size = models.PositiveIntegerField(default=0)
+
+    CONTENT = ("mime_type", "key", "size", "sha256", "thumbnail_key", "thumbnail_size")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def version(self) -> Version:
+        return Version(**{name: getattr(self, name) for name in self.CONTENT})
+
+
 class Page(models.Model):
     """An HTML asset, which can be published. Its versions are the asset's."""
 

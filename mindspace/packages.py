@@ -15,7 +15,7 @@ from audit.trail import record
 from conversations.models import Conversation
 from mindspace import cards, orphans
 from mindspace.access import require_active, require_reach, writing
-from mindspace.models import Artifact, Asset, Kind, Package, Publication, Tool, Version
+from mindspace.models import Artifact, Asset, Handout, Kind, Package, Publication, Tool, Version
 
 _SESSION = re.compile(r"(?!.*\.\.)[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}")
 _CONVERSATION = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -96,7 +96,9 @@ def _set_status(by: Origin, package: Package, status: str, operation: str, summa
 
 
 def destroy(assets: QuerySet[Asset]) -> None:
-    keys = [key for each in Version.objects.filter(asset__in=assets) for key in each.keys]
+    versions = Version.objects.filter(asset__in=assets)
+    versions = versions.exclude(key__in=Handout.objects.values("key"))
+    keys = [key for each in versions for key in each.keys]
     keys += Publication.objects.filter(page__asset__in=assets).values_list("key", flat=True)
     gone = dict(assets.values_list("pk", "owner__number"))
     assets.delete()

@@ -1,4 +1,4 @@
-from typing import ClassVar, Self
+from typing import Self
 
 from django.db import models
 from django.urls import reverse
@@ -25,8 +25,6 @@ class Record(models.Model):
     deleted = models.BooleanField("已删除", default=False)
     created_at = models.DateTimeField("时间", default=timezone.now)
 
-    AUDITED: ClassVar[tuple[str, ...]] = ("author_id", "sandbox", "deleted")
-
     class Meta:
         abstract = True
         ordering = ["-id"]
@@ -38,6 +36,12 @@ class Record(models.Model):
         if developer.in_sandbox:
             rows |= models.Q(author=developer)
         return cls._default_manager.filter(rows, deleted=False)
+
+    @classmethod
+    def audited(cls) -> list[str]:
+        """Every column but those that an entry has of its own: which row, and when."""
+        columns = (field.attname for field in cls._meta.concrete_fields)
+        return [name for name in columns if name not in ("id", "created_at", "updated_at")]
 
     def tagged(self, text: str) -> str:
         return f"{SANDBOX_TAG} {text}" if self.sandbox else text
@@ -57,7 +61,14 @@ class Ticket(Record):
     class Status(models.TextChoices):
         OPEN = "待处理", "待处理"
         IN_PROGRESS = "进行中", "进行中"
+        TO_VERIFY = "待验证", "待验证"
         DONE = "已完成", "已完成"
+
+    class Resolution(models.TextChoices):
+        """Why a closed ticket was not simply done."""
+
+        WONT_FIX = "不修", "不修"
+        DUPLICATE = "重复", "重复"
 
     title = models.CharField("标题", max_length=200)
     description = models.TextField("描述", blank=True)
@@ -75,11 +86,32 @@ class Ticket(Record):
         related_name="+",
         db_index=False,
     )
+    # By someone outside its module, who thereby gains no say over the rest of it.
+    taken = models.BooleanField("自行认领", default=False)
+    due = models.DateField("截止日期", null=True, blank=True)
+    labels = models.JSONField("标签", default=list, blank=True)
+    resolution = models.CharField("关闭原因", max_length=8, choices=Resolution, blank=True)
+    duplicate_of = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        verbose_name="重复于",
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+    )
     note_count = models.PositiveIntegerField("备注数", default=0)
-
-    AUDITED = (
-        *Record.AUDITED,
-        *("title", "description", "priority", "status", "module_id", "assignee_id", "note_count"),
+    file_count = models.PositiveIntegerField("附件数", default=0)
+    updated_at = models.DateTimeField("更新时间", default=timezone.now)
+    closed_at = models.DateTimeField("关闭时间", null=True, blank=True)
+    closed_by = models.ForeignKey(
+        Developer,
+        models.PROTECT,
+        verbose_name="关闭人",
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
     )
 
     class Meta(Record.Meta):
@@ -91,6 +123,12 @@ class Ticket(Record):
             ),
             models.Index(fields=["module", "id", "deleted", "sandbox", "author", "status"]),
             models.Index(fields=["priority", "id", "deleted", "sandbox", "author"]),
+            models.Index(fields=["assignee", "id", "deleted", "sandbox", "author", "status"]),
+            models.Index(fields=["author", "id", "deleted", "sandbox", "status"]),
+            models.Index(fields=["due", "id"]),
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["updated_at", "id"]),
+            models.Index(fields=["closed_at", "id"]),
         ]
 
     def __str__(self) -> str:
@@ -98,6 +136,28 @@ class Ticket(Record):
 
     def get_absolute_url(self) -> str:
         return reverse("ticket", args=[self.pk])
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status == self.Status.DONE
+
+    @property
+    def is_overdue(self) -> bool:
+        return bool(self.due and self.due < timezone.localdate() and not self.is_closed)
+
+
+class Labelling(models.Model):
+    """An index of `Ticket.labels`, which neither database can search quickly by itself."""
+
+    ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="labellings")
+    name = models.TextField()
+    key = models.TextField()  # the name, whatever its width and letter case
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "ticket"])]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Note(models.Model):
@@ -113,6 +173,56 @@ class Note(models.Model):
         return self.text
 
 
+class ProblemReport(Record):
+    """What someone who cannot file a real ticket has to tell the team. It may become one."""
+
+    class State(models.TextChoices):
+        WAITING = "待受理", "待受理"
+        ACCEPTED = "受理", "已受理"
+        DECLINED = "不受理", "不受理"
+
+    title = models.CharField("标题", max_length=200)
+    description = models.TextField("描述", blank=True)
+    module = models.ForeignKey(
+        Module, models.PROTECT, verbose_name="模块", null=True, blank=True, related_name="+"
+    )
+    state = models.CharField(
+        "状态", max_length=8, choices=State, default=State.WAITING, db_index=True
+    )
+    answer = models.TextField("答复", blank=True)
+    ticket = models.ForeignKey(
+        Ticket, models.PROTECT, verbose_name="工单", null=True, blank=True, related_name="+"
+    )
+
+    class Meta(Record.Meta):
+        verbose_name = verbose_name_plural = "问题反馈"
+
+    def __str__(self) -> str:
+        return f"第 {self.pk} 条反馈「{self.title}」"
+
+
+class Attachment(models.Model):
+    """A file on a ticket or a report. MindSpace keeps its bytes, as the handout with this id."""
+
+    handout = models.CharField(max_length=40, unique=True)
+    ticket = models.ForeignKey(Ticket, models.CASCADE, null=True, related_name="files")
+    report = models.ForeignKey(ProblemReport, models.CASCADE, null=True, related_name="files")
+    name = models.TextField()
+    size = models.PositiveBigIntegerField()
+    is_picture = models.BooleanField()
+    author_name = models.CharField(max_length=80)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("handout", args=[self.handout])
+
+
 class Syslog(Record):
     class Type(models.TextChoices):
         ROUTINE = "日常", "日常"
@@ -123,8 +233,6 @@ class Syslog(Record):
 
     content = models.TextField("内容")
     type = models.CharField("类型", max_length=8, choices=Type, default=Type.ROUTINE)
-
-    AUDITED = (*Record.AUDITED, "content", "type")
 
     class Meta(Record.Meta):
         verbose_name = verbose_name_plural = "SYSLOG"
@@ -142,8 +250,6 @@ class MaintenanceEntry(Record):
     content = models.TextField("内容")
     type = models.CharField("类型", max_length=8, choices=Type, default=Type.ROUTINE)
 
-    AUDITED = (*Record.AUDITED, "content", "type")
-
     class Meta(Record.Meta):
         verbose_name = verbose_name_plural = "维护日志"
 
@@ -155,8 +261,6 @@ class Receipt(Record):
     instruction_id = models.CharField("指令编号", max_length=64, db_index=True)
     content = models.TextField("内容")
     status = models.CharField("执行状态", max_length=8, default="已提交")
-
-    AUDITED = (*Record.AUDITED, "instruction_id", "content", "status")
 
     class Meta(Record.Meta):
         verbose_name = verbose_name_plural = "回执"
@@ -170,8 +274,6 @@ class Broadcast(Record):
     content = models.TextField("内容")
     target = models.CharField("发给", max_length=20)  # a developer's number, or ALL
     recipients = models.ManyToManyField(Developer, related_name="broadcasts")
-
-    AUDITED = (*Record.AUDITED, "title", "content", "target")
 
     class Meta(Record.Meta):
         verbose_name = verbose_name_plural = "广播"

@@ -16,7 +16,7 @@ R = TypeVar("R", bound=Record)
 def store(by: Origin, row: R) -> R:
     """Saves a new row that goes with another change, whose audit entry covers it."""
     row.sandbox = by.in_sandbox
-    if isinstance(by, Actor):
+    if isinstance(by, Actor) and row.author_id is None:
         row.author = by.developer
     row.save()
     changed(by, row)
@@ -26,18 +26,18 @@ def store(by: Origin, row: R) -> R:
 @exclusive()
 def add(by: Origin, row: R, operation: str) -> R:
     store(by, row)
-    record(by, operation, f"提交了{row}", row=row, after=image(row, row.AUDITED))
+    record(by, operation, f"提交了{row}", row=row, after=image(row, row.audited()))
     return row
 
 
 @exclusive()
 def change(by: Origin, row: Record, operation: str, summary: str, **values: Any) -> None:
     require_within_reach(by, row)
-    before = image(row, row.AUDITED)
+    before = image(row, row.audited())
     for field, value in values.items():
         setattr(row, field, value)
     row.save(update_fields=list(values))
-    record(by, operation, summary, row=row, before=before, after=image(row, row.AUDITED))
+    record(by, operation, summary, row=row, before=before, after=image(row, row.audited()))
     changed(by, row)
 
 

@@ -1,55 +1,53 @@
 """Records as plain JSON, for the API and for cards."""
 
+from datetime import date, datetime
 from typing import Any
 
+from django.conf import settings
+from django.db.models import Model
 from django.utils.timezone import localtime
 
-from records.models import Agent, Broadcast, MaintenanceEntry, Receipt, Record, Syslog, Ticket
+from accounts.models import Developer, Module
+from records.models import Agent, Attachment, Record, Ticket
 
 Data = dict[str, Any]
 
 
-def _common(row: Record) -> Data:
-    return {
-        "id": row.pk,
-        "sandbox": row.sandbox,
-        "dev_id": row.author.number if row.author else None,
-        "author": row.author_name,
-        "created_at": localtime(row.created_at).isoformat(timespec="seconds"),
-    }
+def record_data(row: Record) -> Data:
+    """Every field. A person is a number, with the name beside it; a module is its name."""
+    data: Data = {}
+    for field in row._meta.concrete_fields:
+        if field.related_model is Developer:
+            person = getattr(row, field.name)
+            number, name = (field.name, f"{field.name}_name")
+            data[number], data[name] = person and person.number, person and person.name
+        else:
+            source = field.name if field.related_model is Module else field.attname
+            data[field.name] = plain(getattr(row, source))
+    del data["deleted"], data["author_name"]
+    return data | {"dev_id": data["author"], "author": row.author_name}
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return localtime(value).isoformat(timespec="seconds")
+    return str(value) if isinstance(value, str | date | Model) else value
+
+
+log_data = receipt_data = broadcast_data = record_data
 
 
 def ticket_data(ticket: Ticket) -> Data:
-    return _common(ticket) | {
-        "title": ticket.title,
-        "label": ticket.tagged(ticket.title),
-        "description": ticket.description,
-        "status": str(ticket.status),
-        "priority": str(ticket.priority),
-        "module": ticket.module.name if ticket.module else None,
-        "assignee": ticket.assignee.number if ticket.assignee else None,
-        "assignee_name": ticket.assignee.name if ticket.assignee else None,
-        "note_count": ticket.note_count,
-    }
+    return record_data(ticket) | {"label": ticket.tagged(ticket.title)}
 
 
-def log_data(log: Syslog | MaintenanceEntry) -> Data:
-    return _common(log) | {"content": log.content, "type": str(log.type)}
-
-
-def receipt_data(receipt: Receipt) -> Data:
-    return _common(receipt) | {
-        "instruction_id": receipt.instruction_id,
-        "content": receipt.content,
-        "status": receipt.status,
-    }
-
-
-def broadcast_data(broadcast: Broadcast) -> Data:
-    return _common(broadcast) | {
-        "title": broadcast.title,
-        "content": broadcast.content,
-        "target": broadcast.target,
+def attachment_data(file: Attachment) -> Data:
+    return {
+        "id": file.handout,
+        "name": file.name,
+        "size_bytes": file.size,
+        "is_picture": file.is_picture,
+        "url": settings.PUBLIC_URL + file.get_absolute_url(),
     }
 
 

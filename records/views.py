@@ -12,13 +12,13 @@ from django.shortcuts import get_object_or_404, render
 from accounts.actor import signed_in
 from accounts.listing import FilterForm, choice, containing, list_page
 from accounts.models import Module
-from records import tickets
+from records import problems, tickets
 from records.broadcasts import broadcasts_for
-from records.models import MaintenanceEntry, Receipt, Syslog, Ticket
+from records.models import MaintenanceEntry, ProblemReport, Receipt, Syslog, Ticket
 
 
 class TicketFilters(FilterForm):
-    status = choice("状态", [(tickets.UNFINISHED, tickets.UNFINISHED), *Ticket.Status.choices])
+    status = choice("状态", [(each, each) for each in (tickets.UNFINISHED, *Ticket.Status.values)])
     priority = choice("优先级", Ticket.Priority.choices)
     module = forms.ModelChoiceField(
         Module.objects.all(),
@@ -28,6 +28,10 @@ class TicketFilters(FilterForm):
         empty_label="全部模块",
     )
     mine = forms.BooleanField(label="只看我的", required=False)
+
+
+class ProblemFilters(FilterForm):
+    state = choice("状态", ProblemReport.State.choices)
 
 
 class SyslogFilters(FilterForm):
@@ -48,6 +52,17 @@ def ticket_list(request: HttpRequest) -> HttpResponse:
 def ticket(request: HttpRequest, number: int) -> HttpResponse:
     found = get_object_or_404(tickets.search(signed_in(request)), pk=number)
     return render(request, "records/ticket.html", {"ticket": found})
+
+
+@login_required
+def problem_list(request: HttpRequest) -> HttpResponse:
+    def search(keyword: str = "", **exact: str) -> QuerySet[ProblemReport]:
+        text = containing(keyword, "title", "description")
+        return (
+            problems.visible_to(signed_in(request)).filter(text, **exact).prefetch_related("files")
+        )
+
+    return list_page(request, "records/problems.html", ProblemFilters, search)
 
 
 def _log_page(

@@ -109,7 +109,7 @@ class Planner:
         except Missing:
             raise
         except Refusal as refusal:
-            mark, fate = ("⚠️ ", "会停下") if operation.confirm else ("", "还是这样就会停下")
+            mark, fate = ("⚠️ ", "会停下") if operation.is_dangerous else ("", "还是这样就会停下")
             trouble = f"{mark}{reading}\n现在办不了，到这一步{fate}：{refusal}"
             return Planned(number, written, trouble, order)
         if preview is None:

@@ -64,7 +64,7 @@ def _steps(plan: list[Planned]) -> dict[str, str]:
 
 
 def _question(directive: Directive, plan: list[Planned]) -> str:
-    dangerous = {e.number for e in plan if e.order and OPERATIONS[e.order.operation].confirm}
+    dangerous = {e.number for e in plan if e.order and OPERATIONS[e.order.operation].is_dangerous}
     handed = len({each.number for each in plan if each.hands_over})
     total = len({each.number for each in plan})
     return (

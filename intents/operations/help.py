@@ -16,7 +16,7 @@ class Topic(Arguments):
 
 def _how_to(wanted: Operation, developer: Developer) -> str:
     examples = "、".join(f"「{example}」" for example in wanted.examples)
-    careful = "我会先告诉你将要发生什么，你说「确认执行」后才动手。" if wanted.confirm else ""
+    careful = "我会先告诉你将要发生什么，你说「确认执行」后才动手。" if wanted.is_dangerous else ""
     try:
         wanted.admit(developer)
         standing = "你现在就可以用。"

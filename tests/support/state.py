@@ -10,15 +10,25 @@ from accounts.models import Developer
 from approvals.models import Release
 from audit.models import Entry
 from conversations.models import Message
-from records.models import Agent, Broadcast, MaintenanceEntry, Note, Receipt, Syslog, Ticket
+from records.models import (
+    Agent,
+    Broadcast,
+    MaintenanceEntry,
+    Note,
+    ProblemReport,
+    Receipt,
+    Syslog,
+    Ticket,
+)
 
-RECORDS = [Ticket, Syslog, MaintenanceEntry, Receipt, Broadcast, Release]
+RECORDS = [Ticket, Syslog, MaintenanceEntry, Receipt, Broadcast, Release, ProblemReport]
 
 
 def records(sandbox):
     rows = [model.objects.filter(sandbox=sandbox) for model in RECORDS]
     rows.append(Note.objects.filter(ticket__sandbox=sandbox))
-    return [list(each.values()) for each in rows]
+    # An undo is a change too, so it does not turn back the time of the last one.
+    return [[row | {"updated_at": None} for row in each.values()] for each in rows]
 
 
 def real_state():

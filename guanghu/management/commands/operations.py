@@ -39,7 +39,7 @@ def _row(operation: Operation) -> str:
     if permission := operation.permission:
         needs = f"`{permission}` (level {LEVEL_OF[permission].value})"
     cells = [
-        f"`{operation.name}`{' ⚠' if operation.confirm else ''}",
+        f"`{operation.name}`{' ⚠' if operation.is_dangerous else ''}",
         ", ".join(arguments),
         needs + ("" if operation.sandbox_form else ", in production"),
         " · ".join(operation.examples),

@@ -1,0 +1,70 @@
+"""Giving others one file of one's own, for good: on a ticket, or to a colleague.
+
+Only rows are written, since a version's objects never change. Call it inside the write's lock.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from accounts.errors import NotFound
+from accounts.models import Developer
+from audit.trail import image
+from mindspace import filetypes, orphans
+from mindspace.models import Artifact, Asset, Handout, Kind, Version
+
+UPLOADED = (Kind.INPUT_IMAGE, Kind.INPUT_FILE)
+
+
+def _assets(owner: Developer, session: str | None, **listed_as: object) -> QuerySet[Asset]:
+    """Newest first. With no session, from the whole of the owner's space."""
+    owned = Asset.objects.filter(owner=owner).select_related("current")
+    if session is not None:
+        listed_as |= {"package__owner": owner, "package__session": session}
+    if listed_as:
+        return owned.filter(pk__in=Artifact.objects.filter(**listed_as).values("asset"))
+    return owned
+
+
+def find(owner: Developer, session: str | None, typed: str) -> Asset:
+    """By id; or by name, in this conversation before anywhere else."""
+    if asset := _assets(owner, None).filter(pk=typed).first():
+        return asset
+    newest = dict(_assets(owner, session).reverse().values_list("name", "pk"))
+    try:
+        return _assets(owner, None).get(pk=newest[filetypes.name_meant(typed, newest)])
+    except NotFound:
+        if session is None:
+            raise
+        return find(owner, None, typed)
+
+
+def newest(owner: Developer, session: str | None, most: int) -> list[Asset]:
+    return list(_assets(owner, session)[:most])
+
+
+def uploads(
+    owner: Developer, session: str | None, since: datetime | None = None
+) -> QuerySet[Asset]:
+    """Newest first. With `since`, only those that nobody has been given yet."""
+    uploaded = _assets(owner, session, kind__in=UPLOADED)
+    if since is None:
+        return uploaded
+    given = Handout.objects.values("key")
+    return uploaded.filter(created_at__gt=since).exclude(current__key__in=given)
+
+
+def hand_out(asset: Asset, recipient: Developer | None = None) -> Handout:
+    content = image(asset.current, Handout.CONTENT)
+    return Handout.objects.create(
+        owner_id=asset.owner_id, recipient=recipient, name=asset.name, **content
+    )
+
+
+def take_back(handout_ids: Iterable[str]) -> None:
+    for handout in Handout.objects.filter(pk__in=handout_ids):
+        handout.delete()
+        holders = [Version.objects.filter(asset__owner=handout.owner_id), Handout.objects.all()]
+        if not any(rows.filter(key=handout.key).exists() for rows in holders):
+            orphans.let_go(handout.version.keys)

@@ -1,0 +1,134 @@
+"""Who hears of a ticket's news, and in which words."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from django.db.models import Q
+from django.urls import reverse
+
+from accounts.actor import Actor
+from accounts.models import Developer, Module
+from audit.origin import Origin
+from conversations.messages import Card
+from conversations.notices import tell
+from records.models import Ticket
+from records.notion.changes import live_keys
+from records.shapes import attachment_data, ticket_data
+from records.tickets.rights import writes_for_real
+
+MOST_LINES = 20  # in one notice about several tickets
+
+News = dict[Developer, list[tuple[Ticket, str]]]
+_gathered: ContextVar[News | None] = ContextVar("gathered_news", default=None)
+
+
+def ticket_card(ticket: Ticket) -> Card:
+    files = [attachment_data(file) for file in ticket.files.all()] if ticket.file_count else []
+    return {"kind": "ticket", **live_keys(ticket), **ticket_data(ticket), "files": files}
+
+
+def mentioned_in(text: str) -> list[Developer]:
+    """By name or number after an @. Chinese has no spaces, so the longest name is the one meant."""
+    plain = _plain(text)
+    if "@" not in plain:
+        return []
+    named = defaultdict(list)
+    for person in Developer.objects.people():
+        for name in (person.name, person.number):
+            named[_plain(name)].append(person)
+    names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+    # Neither an email address, nor the start of a longer Latin word.
+    found = re.findall(rf"(?<![a-z0-9])@({names})(?!(?<=[a-z0-9])[a-z0-9])", plain)
+    return list(dict.fromkeys(person for name in found for person in named[name]))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def may_mention(by: Origin) -> bool:
+    return isinstance(by, Actor) and writes_for_real(by.developer)
+
+
+def tell_of_filing(by: Origin, ticket: Ticket, note: str) -> None:
+    if ticket.sandbox:
+        return
+    text = f"{by.name}提交了{ticket}。"
+    if isinstance(by, Actor) and ticket.author != by.developer:
+        text = f"{by.name}受理了{ticket.author_name}的反馈，建成了{ticket}。{note}"
+    news = dict.fromkeys(_concerned(ticket), text)
+    if ticket.assignee in news:
+        news[ticket.assignee] = f"{by.name}提交了{ticket}，交给你负责。"
+    for person in mentioned_in(f"{ticket.title}\n{ticket.description}") if may_mention(by) else []:
+        news.setdefault(person, f"{by.name}在{ticket}里提到了你。")
+    _send(by, ticket, news)
+
+
+def tell_of_change(
+    by: Origin,
+    ticket: Ticket,
+    summary: str,
+    note: str = "",
+    former_assignee: int | None = None,
+    to_verify: bool = False,
+) -> None:
+    if ticket.sandbox:
+        return
+    text = f"{by.name}{summary}。"
+    news = dict.fromkeys(_concerned(ticket, former_assignee), text)
+    for person in mentioned_in(note) if may_mention(by) else []:
+        news[person] = f"{by.name}提到了你。{text}"
+    if to_verify and ticket.author and ticket.author in news:
+        news[ticket.author] += _request_to_verify(ticket.author, ticket)
+    _send(by, ticket, news)
+
+
+def _request_to_verify(reporter: Developer, ticket: Ticket) -> str:
+    if writes_for_real(reporter):
+        return f"请你验证一下：好了就说「关掉 #{ticket.pk}」，没好就说「重新打开 #{ticket.pk}」。"
+    return f"请你验证一下，再说「给 #{ticket.pk} 加备注：……」告诉大家好了没有。"
+
+
+def _concerned(ticket: Ticket, *others: int | None) -> list[Developer]:
+    concerned = Q(pk__in={ticket.author_id, ticket.assignee_id, *others} - {None})
+    if ticket.module_id:
+        owners = Module.owners.through.objects.filter(module=ticket.module_id)
+        concerned |= Q(pk__in=owners.values("developer"))
+    return list(Developer.objects.people().filter(concerned))
+
+
+def _send(by: Origin, ticket: Ticket, news: dict[Developer, str]) -> None:
+    with gathered():
+        waiting = _gathered.get()
+        assert waiting is not None
+        for person, text in news.items():
+            if person.number != by.number:
+                waiting.setdefault(person, []).append((ticket, text))
+
+
+@contextmanager
+def gathered() -> Iterator[None]:
+    """However many tickets change inside it, each person gets one notice, at its end."""
+    if _gathered.get() is not None:
+        yield
+        return
+    waiting: News = {}
+    token = _gathered.set(waiting)
+    try:
+        yield
+    finally:
+        _gathered.reset(token)
+    for person, news in waiting.items():
+        ticket, text = news[0]
+        if len(news) > 1:
+            lines = [text for _, text in news[:MOST_LINES]] + ["……"] * (len(news) > MOST_LINES)
+            text = "\n".join([f"和你有关的 {len(news)} 个工单有变动：", *lines])
+            tell(person, text, link=f"{reverse('tickets')}?sort=updated")
+        elif ticket.deleted:
+            tell(person, text)
+        else:
+            tell(person, text, ticket_card(ticket), link=ticket.get_absolute_url())
