@@ -91,8 +91,10 @@ def revert_operation(by: Call, args: OneEntry) -> Result:
     summary = f"把 {len(changes)} 条记录恢复了原样"
     with undoing.as_one(by, summary, len(changes)) if len(changes) > 1 else nullcontext():
         for change in changes:
+            by.undoing = change.entry.target
             undo(by, change.row, change.earlier)
     rows = [change.row for change in changes]
     focus = Focus(tuple(row.pk for row in rows if isinstance(row, Ticket) and not row.deleted))
-    done = by.entries[0]
+    done = by.request_entry
+    assert done
     return Result(f"{entry}已回滚：{done.summary}。", entry_data(done), focus=focus)

@@ -17,6 +17,7 @@ from intents.models import Directive
 from intents.registry import Call
 from mindspace import facade
 from mindspace.models import Publication
+from records import problems
 from records.models import Agent
 from records.tickets import create_ticket
 from tests.intents.expectations import OURS, THEIRS
@@ -26,6 +27,7 @@ TICKETS = {
     "our_module_ticket": ("肥猫", OURS, "production"),
     "their_ticket": ("肥猫", THEIRS, "production"),
     "our_sandbox_ticket": ("小草莓", OURS, "preview"),
+    "our_other_sandbox_ticket": ("小草莓", OURS, "preview"),
     "their_sandbox_ticket": ("肥猫", OURS, "preview"),
 }
 
@@ -45,7 +47,7 @@ def arrange(team, row, tip):
     if "module" in row.arguments and "ticket" not in row.operation:
         module = Module.objects.get(name=row.arguments["module"])
         set_up_releases(module, tip, with_request=row.operation == "withdraw_release")
-    if row.operation == "publish_page":
+    if row.operation in ("publish_page", "share_file"):
         _page(team("小草莓"))
     if row.operation == "withdraw_page":
         owner = team("小草莓")
@@ -57,6 +59,10 @@ def arrange(team, row, tip):
 
 
 def _number(team, name):
+    if name.endswith("_problem"):
+        module = Module.objects.get(name=OURS if name == "our_problem" else THEIRS)
+        by = acting(team("花尔"), Door.SYSTEM, environment="production")
+        return problems.report(by, [], title="白屏", module=module).pk
     author, module, environment = TICKETS.get(name, TICKETS["their_ticket"])
     by = acting(team(author), Door.SYSTEM, environment=environment)
     ticket = create_ticket(by, title="白屏", module=Module.objects.get(name=module))

@@ -19,10 +19,12 @@ def rest(api):
     caller = api("小草莓")
 
     def ask(row, numbers):
-        arguments = {
-            name: value.format(**numbers) if isinstance(value, str) else value
-            for name, value in row.arguments.items()
-        }
+        def filled(value):
+            if isinstance(value, list):
+                return [filled(each) for each in value]
+            return value.format(**numbers) if isinstance(value, str) else value
+
+        arguments = {name: filled(value) for name, value in row.arguments.items()}
         response = caller.run(row.operation, **arguments)
         if token := response.json().get("confirmToken"):
             yield "confirm"

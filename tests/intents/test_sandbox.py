@@ -24,6 +24,13 @@ QUERIES = [
 ]
 LISTS = ["/tickets", "/logs", "/logs/maintenance", "/logs/receipts", "/logs/broadcasts"]
 BANNER = "⚠️ 预览环境 · 你的操作不影响正式站"
+CHANGES = [
+    {"note": "练习 @冰朔"},
+    {"status": "待验证"},
+    {"assignee": "冰朔"},
+    {"add_labels": ["练习"], "due": "2030-01-01"},
+    {"duplicate_of": 1},
+]
 
 
 def random_write(dice):
@@ -32,12 +39,14 @@ def random_write(dice):
     row = dice.choice(rows)
     aims = {
         "ticket": dice.randint(1, Ticket.objects.count()),
+        "tickets": [dice.randint(1, Ticket.objects.count()) for _ in range(2)],
+        "problem": 1,
         "entry": dice.randint(1, last_entry().id),
         "dev_id": dice.choice(["DEV-002", "DEV-005", "TCS-0002"]),
     }
     arguments = {name: aims.get(name, value) for name, value in row.arguments.items()}
-    if row.operation == "update_ticket":
-        arguments |= dice.choice([{"note": "练习"}, {"status": "已完成"}, {"assignee": "冰朔"}])
+    if row.operation in ("update_ticket", "update_tickets"):
+        arguments |= dice.choice(CHANGES)
     return row.operation, arguments
 
 
@@ -63,6 +72,7 @@ def test_no_sequence_of_sandbox_operations_shows_in_production(
         caller.data("create_ticket", title="真的", module="status-board")
         caller.data("submit_syslog", content="真的")
     manager.data("create_broadcast", content="真的")
+    manager.data("report_problem", title="真的")
     set_up_releases(Module.objects.get(name="status-board"), tip, with_request=True)
     before = production()
 
@@ -71,7 +81,11 @@ def test_no_sequence_of_sandbox_operations_shows_in_production(
         name = dice.choice(list(callers))
         team(name, level=dice.choice([0, 1, 2, 3, 3, 3]))
         operation, arguments = random_write(dice)
-        assert callers[name].confirmed(operation, **arguments).status_code != 500
+        answer = callers[name].run(operation, **arguments)
+        token = answer.json().get("confirmToken")
+        if token and "这不是练习" not in answer.json()["reply"]:  # the two ways out, which say so
+            answer = callers[name].run(operation, **arguments, confirmToken=token)
+        assert answer.status_code != 500
 
     assert sum(map(len, records(sandbox=True))) > 5
     assert production() == before
