@@ -34,7 +34,7 @@ def guarded_write(
     caller audits it, as a door must that also refuses before it comes to write.
     """
     with exclusive():
-        by.developer.refresh_from_db()
+        by.developer.read_afresh()
         try:
             with transaction.atomic():
                 admitted = admit()

@@ -3,6 +3,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
+from audit.compiled import compiled
 from audit.models import Environment
 
 
@@ -57,6 +58,8 @@ class Developer(AbstractBaseUser):
     objects = DeveloperManager()
 
     USERNAME_FIELD = "number"
+    # All that decides what a person may do and is shown.
+    STANDING = ("is_active", "level", "environment", "round", "is_replaying")
 
     class Meta:
         verbose_name = verbose_name_plural = "开发者"
@@ -72,14 +75,18 @@ class Developer(AbstractBaseUser):
     def __str__(self) -> str:
         return f"{self.name}（{self.number}）"
 
+    def read_afresh(self) -> None:
+        """As `refresh_from_db`, which takes five times as long."""
+        vars(self).pop("_prefetched_objects_cache", None)
+        vars(self).update(vars(_developer(self.pk)[0]))
+
     @property
     def in_sandbox(self) -> bool:
         return self.environment == Environment.PREVIEW
 
     @property
     def standing(self) -> tuple[object, ...]:
-        """All that decides what this person may do and is shown."""
-        return (self.is_active, self.level, self.environment, self.round, self.is_replaying)
+        return tuple(getattr(self, name) for name in self.STANDING)
 
     @property
     def is_manager(self) -> bool:
@@ -105,6 +112,9 @@ class Developer(AbstractBaseUser):
 
     def has_module_perms(self, app_label: str) -> bool:
         return self.is_manager
+
+
+_developer = compiled(lambda pk: Developer.objects.filter(pk=pk).order_by())
 
 
 class Module(models.Model):

@@ -1,8 +1,8 @@
 """Limits on how often, counted from stored rows so that they hold over all doors and processes."""
 
 import math
-from collections.abc import Iterable
-from datetime import timedelta
+from collections.abc import Callable, Iterable
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +11,10 @@ from django.utils import timezone
 
 from accounts.errors import Limited
 from accounts.models import Developer
+from audit.compiled import compiled
 from audit.models import Entry, Outcome
+
+RowsOf = Callable[[Any], QuerySet[Any]]
 
 MINUTE = timedelta(seconds=60)
 TALK_PER_WRITE = 12
@@ -22,17 +25,37 @@ def require_fewer(
 ) -> None:
     """Refuses if `limit` of the rows have their `at` within the window."""
     start = timezone.now() - window
-    recent = rows.filter(at__gt=start).order_by("-at").values_list("at", flat=True)
-    for oldest in recent[limit - 1 : limit]:
+    _refuse_if_found(_nth_latest(rows, start, limit), start, sentence)
+
+
+def _require_fewer_by(who: object, rows_of: RowsOf, limit: int, sentence: str) -> None:
+    """The same with a compiled query, for the limits that every turn meets."""
+    start = timezone.now() - MINUTE
+    _refuse_if_found(_nth_latest_by(who, start, rows_of=rows_of, n=limit), start, sentence)
+
+
+def _nth_latest(rows: QuerySet[Any], start: datetime, n: int) -> QuerySet[Any, tuple[datetime]]:
+    return rows.filter(at__gt=start).order_by("-at").values_list("at")[n - 1 : n]
+
+
+_nth_latest_by = compiled(lambda who, start, rows_of, n: _nth_latest(rows_of(who), start, n))
+
+
+def _refuse_if_found(found: Iterable[tuple[datetime]], start: datetime, sentence: str) -> None:
+    for (oldest,) in found:
         seconds = math.ceil((oldest - start).total_seconds())
         raise Limited(f"{sentence}请过 {seconds} 秒再试。", retry_after=seconds)
 
 
 def require_write_allowance(developer: Developer) -> None:
     limit = settings.WRITES_PER_MINUTE
+    sentence = f"操作太快啦，每分钟最多写入 {limit} 次。"
+    _require_fewer_by(developer.number, _counted_writes, limit, sentence)
+
+
+def _counted_writes(number: str) -> QuerySet[Entry]:
     # `in` rather than `=`: Django writes a bare boolean column, for which SQLite uses no index.
-    writes = Entry.objects.filter(actor=developer.number, counted__in=[True], outcome=Outcome.DONE)
-    require_fewer(writes, limit, f"操作太快啦，每分钟最多写入 {limit} 次。")
+    return Entry.objects.filter(actor=number, counted__in=[True], outcome=Outcome.DONE)
 
 
 def uncounted_writes(number: str, operations: Iterable[str]) -> QuerySet[Entry]:
@@ -43,8 +66,16 @@ def uncounted_writes(number: str, operations: Iterable[str]) -> QuerySet[Entry]:
 
 
 def require_talk_allowance(rows: QuerySet[Any]) -> None:
+    require_fewer(rows, *_talk_limit())
+
+
+def require_talk_allowance_by(who: object, rows_of: RowsOf) -> None:
+    _require_fewer_by(who, rows_of, *_talk_limit())
+
+
+def _talk_limit() -> tuple[int, str]:
     limit = settings.WRITES_PER_MINUTE * TALK_PER_WRITE
-    require_fewer(rows, limit, f"请求太多啦，每分钟最多 {limit} 次。")
+    return limit, f"请求太多啦，每分钟最多 {limit} 次。"
 
 
 def require_refusal_allowance(developer: Developer) -> None:

@@ -3,8 +3,11 @@
 import hashlib
 import secrets
 
+from django.db.models import QuerySet
+
 from accounts.errors import Conflict
 from accounts.models import Developer, Token
+from audit.compiled import compiled
 from audit.origin import Origin
 from audit.trail import record
 from audit.transactions import exclusive
@@ -34,5 +37,9 @@ def revoke_token(by: Origin, token: Token) -> None:
 
 
 def holder_of(secret: str) -> Developer | None:
-    holders = Developer.objects.filter(tokens__digest=digest(secret), is_active=True)
-    return holders.first()
+    return next(iter(_holders(digest(secret))), None)
+
+
+@compiled
+def _holders(token: str) -> QuerySet[Developer]:
+    return Developer.objects.filter(tokens__digest=token, is_active=True).order_by()

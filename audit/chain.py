@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from audit.compiled import compiled, insert, update
 from audit.models import Entry, Head
 
 # Stored seals depend on this list and its order: a new field needs a new format.
@@ -26,17 +27,20 @@ def _seal(entry: Entry, previous: str) -> str:
     return _sign(previous, entry.at.isoformat(), *(getattr(entry, f) for f in SEALED_FIELDS))
 
 
+_heads = compiled(lambda: Head.objects.values_list("entry", "seal", "signature"))
+
+
 def append(entry: Entry) -> None:
     """Numbers, seals and stores an entry. The caller holds the exclusive transaction."""
-    heads = list(Head.objects.values_list("entry", "seal", "signature"))
+    heads = _heads()
     number, previous, signature = heads[0] if heads else (0, "", "")
     if signature != _sign(number, previous):
         previous = ""  # signing a forged head afresh would hide the cut for good
     entry.id = number + 1
     entry.seal = _seal(entry, previous)
-    entry.save(force_insert=True)
+    insert(entry)
     head = {"entry": entry.id, "seal": entry.seal, "signature": _sign(entry.id, entry.seal)}
-    if not Head.objects.update(**head):
+    if not update(Head, {}, **head):
         Head.objects.create(**head)
 
 

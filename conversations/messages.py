@@ -14,6 +14,7 @@ from django.utils import timezone
 from accounts import live
 from accounts.errors import NotFound
 from accounts.models import Developer
+from audit.compiled import compiled, insert, update
 from audit.transactions import exclusive
 from conversations.models import Conversation, Message
 
@@ -22,11 +23,14 @@ Card = dict[str, Any]
 
 def conversation_of(developer: Developer, conversation_id: UUID | str) -> Conversation:
     """With its owner read afresh. Someone else's looks the same as a missing one."""
-    with_owner = Conversation.objects.select_related("owner")
-    try:
-        return with_owner.get(pk=conversation_id, owner=developer.pk)
-    except Conversation.DoesNotExist:
-        raise NotFound("没有找到这个对话。") from None
+    for conversation in _with_owner(UUID(str(conversation_id)), developer.pk):
+        return conversation
+    raise NotFound("没有找到这个对话。")
+
+
+@compiled
+def _with_owner(pk: UUID, owner: int) -> QuerySet[Conversation]:
+    return Conversation.objects.select_related("owner").filter(pk=pk, owner=owner)
 
 
 @exclusive()
@@ -34,8 +38,11 @@ def append(conversation: Conversation, messages: Sequence[Message], **changes: A
     """Numbers and stores messages, and saves any `changes` to the conversation with them."""
     changes["updated_at"] = timezone.now()
     # The caller's copy is nearly always current, which saves reading the clock.
-    while not Conversation.objects.filter(pk=conversation.pk, clock=conversation.clock).update(
-        clock=conversation.clock + len(messages), **changes
+    while not update(
+        Conversation,
+        {"id": conversation.pk, "clock": conversation.clock},
+        clock=conversation.clock + len(messages),
+        **changes,
     ):
         conversation.refresh_from_db(fields=["clock"])
     for message in messages:
@@ -43,7 +50,8 @@ def append(conversation: Conversation, messages: Sequence[Message], **changes: A
         message.conversation = conversation
         message.number = message.revision = conversation.clock
         message.subject = (message.card or {}).get("subject", "")
-    Message.objects.bulk_create(messages)
+    if messages:
+        insert(*messages)
     _announce(conversation, conversation.clock)
 
 

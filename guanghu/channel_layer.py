@@ -1,7 +1,9 @@
 import asyncio
 import time
+from contextlib import suppress
 from typing import Any
 
+from channels.exceptions import ChannelFull
 from channels.layers import InMemoryChannelLayer
 
 
@@ -18,10 +20,16 @@ class InProcessLayer(InMemoryChannelLayer):
     async def group_send(self, group: str, message: dict[str, Any]) -> None:
         self.offer(group, message)
 
-    def offer(self, group: str, message: dict[str, Any]) -> None:
-        """`group_send` from any thread, without waiting."""
-        if group in self.groups and self.server_loop and self.server_loop.is_running():
-            asyncio.run_coroutine_threadsafe(super().group_send(group, message), self.server_loop)
+    def offer(self, group: str, message: dict[str, Any], but: str | None = None) -> None:
+        """`group_send` from any thread, without waiting, to every channel `but` one."""
+        channels = [each for each in list(self.groups.get(group, ())) if each != but]
+        if channels and self.server_loop and self.server_loop.is_running():
+            asyncio.run_coroutine_threadsafe(self._send_each(channels, message), self.server_loop)
+
+    async def _send_each(self, channels: list[str], message: dict[str, Any]) -> None:
+        for channel in channels:
+            with suppress(ChannelFull):
+                await self.send(channel, message)
 
     def _clean_expired(self) -> None:
         # The stock layer walks every socket's queue at each send and each receive.

@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import ManagementUtility, get_commands, load_command_class
+from django.core.management import BaseCommand, ManagementUtility, get_commands, load_command_class
 
 from guanghu.env_file import misspelt
 
@@ -21,6 +21,12 @@ INSTEAD = {
 
 
 class Utility(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        command = super().fetch_command(subcommand)
+        gc.freeze()  # what has been loaded stays, and no collection need walk it
+        gc.enable()
+        return command
+
     def main_help_text(self, commands_only: bool = False) -> str:
         if commands_only:
             return super().main_help_text(commands_only)
@@ -36,7 +42,7 @@ class Utility(ManagementUtility):
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # at the default of 700, a fifth of start-up is spent collecting
+    gc.disable()  # until the command has loaded, or a fifth of start-up is spent collecting
     # Which installation is meant has to be known before the settings load.
     if "--demo" in sys.argv:
         os.environ["GUANGHU_DEMO"] = "1"

@@ -42,10 +42,10 @@ class RedisRelay(InProcessLayer):
         if not self._listener.ident:  # a worker has no sockets, and never listens
             self._listener.start()
 
-    def offer(self, group: str, message: dict[str, Any]) -> None:
+    def offer(self, group: str, message: dict[str, Any], but: str | None = None) -> None:
         with suppress(queue.Full):
             self._waiting.put_nowait(json.dumps([self._sender, group, message]))
-        super().offer(group, message)
+        super().offer(group, message, but)
 
     async def close(self) -> None:
         self._closed.set()

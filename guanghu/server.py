@@ -3,6 +3,8 @@
 # mypy: allow-untyped-calls
 
 import asyncio
+import gc
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +21,8 @@ from guanghu.streaming import StreamingServer
 from integrations import outbox
 
 GRACE_SECONDS = 20
+# A turn lets go of the interpreter at each query, and a busy thread then keeps it for this long.
+SWITCH_SECONDS = 0.0002
 
 
 class GracefulServer(StreamingServer):
@@ -51,6 +55,8 @@ def serve(host: str, port: int, on_listening: Callable[[int], None]) -> bool:
     """Runs until the process is told to stop. False if it could not listen."""
     from guanghu.asgi import application
 
+    gc.freeze()
+    sys.setswitchinterval(SWITCH_SECONDS)
     (endpoint,) = build_endpoint_description_strings(host=host, port=port)
     server: GracefulServer = GracefulServer(
         application,

@@ -2,18 +2,18 @@ import time
 
 from celery import current_app, shared_task
 
-from integrations.outbox import bell, worker
+from integrations.outbox import waking, worker
 from integrations.outbox.registry import SERVICES
 
 SHIFT = 2  # seconds; a long backlog must not keep a worker from stopping
 
 
-@shared_task(name=bell.WORK_TASK)
+@shared_task(name=waking.WORK_TASK)
 def work(service: str) -> None:
     end_of_shift = time.monotonic() + SHIFT
     while worker.work_one(SERVICES[service]):
         if time.monotonic() > end_of_shift:
-            bell.ring(service)
+            waking.wake(service)
             return
 
 

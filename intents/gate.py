@@ -58,7 +58,7 @@ def rehearse(by: Call, operation: Operation, arguments: dict[str, Any]) -> Previ
 
 
 def _read(by: Call, operation: Operation, confirm_token: str | None) -> Verdict:
-    by.developer.refresh_from_db()
+    by.developer.read_afresh()
     try:
         return _run(by, operation, _check(by, operation), confirm_token)
     except Refusal as refusal:

@@ -14,9 +14,9 @@ from audit.self_repair import SelfRepair, record_repair
 from audit.trail import record, target_of
 from audit.transactions import exclusive
 from integrations.models import Job
-from integrations.outbox.bell import ring
 from integrations.outbox.registry import HANDLERS, SERVICES
 from integrations.outbox.services import note, pause
+from integrations.outbox.waking import wake
 
 LONGEST_BACK_OFF = 300  # seconds
 CRASHES_ALLOWED = 5
@@ -113,7 +113,7 @@ def _put_off(job: Job, seconds: float) -> None:
     job.state = Job.State.WAITING
     job.due_at = timezone.now() + timedelta(seconds=seconds)
     job.save()
-    ring(job.service, after=seconds)
+    wake(job.service, after=seconds)
 
 
 def _park(job: Job) -> None:

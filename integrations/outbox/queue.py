@@ -10,8 +10,8 @@ from audit.origin import Origin
 from audit.trail import record
 from audit.transactions import exclusive
 from integrations.models import Job
-from integrations.outbox.bell import ring
 from integrations.outbox.registry import HANDLERS, Service
+from integrations.outbox.waking import wake
 
 Payload = dict[str, Any]
 
@@ -22,7 +22,7 @@ def enqueue(
 ) -> Job:
     """A service's jobs with one key run one at a time, oldest first. Managers read `label`."""
     service = HANDLERS[kind].service
-    ring(service.name, after=delay)
+    wake(service.name, after=delay)
     return Job.objects.create(
         service=service.name,
         kind=kind,
@@ -78,4 +78,4 @@ def _line_up(job: Job, delay: float = 0) -> None:
     job.failures = job.crashes = 0
     job.due_at = timezone.now() + timedelta(seconds=delay)
     job.save()
-    ring(job.service, after=delay)
+    wake(job.service, after=delay)

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from audit.transactions import exclusive
 from integrations.models import Job, ServiceState
-from integrations.outbox.bell import ring
 from integrations.outbox.registry import SERVICES, Service
+from integrations.outbox.waking import wake
 
 
 def state_of(service: Service) -> ServiceState:
@@ -52,12 +52,12 @@ def pause(service: Service, seconds: float, reason: str) -> None:
         paused_until=max(until, state_of(service).paused_until or until),
         trouble=reason,
     )
-    ring(service.name, after=seconds)
+    wake(service.name, after=seconds)
 
 
 def resume(service: Service) -> None:
     note(service.name, paused_until=None)
-    ring(service.name)
+    wake(service.name)
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from django.utils import timezone
 from accounts.errors import Refusal
 from audit.transactions import exclusive
 from integrations.models import Job
-from integrations.outbox.bell import at_work, ring
 from integrations.outbox.outcomes import Later, claimed, finish, requeue_abandoned, settle
 from integrations.outbox.registry import HANDLERS, SERVICES, Service
 from integrations.outbox.services import state_of
+from integrations.outbox.waking import at_work, wake
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def work_one(service: Service) -> bool:
         job.due_at = timezone.now() + LEASE
         job.save(update_fields=["state", "starts", "due_at"])
     if service.slots > 1 and _next(service):
-        ring(service.name)
+        wake(service.name)
     try:
         with at_work(service.name), _lease_renewed(job):
             HANDLERS[job.kind].work(job)
@@ -49,11 +49,11 @@ def work_one(service: Service) -> bool:
 
 
 def sweep() -> None:
-    """Finds the work that no ring announced: after a crash, a restart or a long delay."""
+    """Finds the work that no wake-up announced: after a crash, a restart or a long delay."""
     requeue_abandoned()
     for service in SERVICES.values():
         if _next(service):
-            ring(service.name)
+            wake(service.name)
 
 
 def _next(service: Service) -> Job | None:

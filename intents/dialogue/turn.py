@@ -12,12 +12,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.text import Truncator
 
 from accounts import access, rates
 from accounts.errors import Invalid, NotFound, TooLarge
 from accounts.models import Developer
 from accounts.names import quoted
+from audit.compiled import compiled
 from audit.masking import mask
 from audit.models import Door
 from audit.transactions import (
@@ -115,11 +117,19 @@ def _admit(said: Said) -> tuple[Conversation, bool]:
     else:
         conversation = Conversation(owner=Developer.objects.get(pk=said.developer.pk))
     access.require_active(conversation.owner)
-    spoken = Message.objects.filter(speaker=said.developer)
-    if said.sender_id and spoken.filter(sender_id=said.sender_id).exists():
+    if said.sender_id and _sent_as(said.developer.pk, said.sender_id):
         return conversation, True
-    rates.require_talk_allowance(spoken)
+    rates.require_talk_allowance_by(said.developer.pk, _spoken_by)
     return conversation, False
+
+
+def _spoken_by(speaker: int) -> QuerySet[Message]:
+    return Message.objects.filter(speaker=speaker)
+
+
+@compiled
+def _sent_as(speaker: int, sender_id: str) -> QuerySet[Message, tuple[int]]:
+    return _spoken_by(speaker).filter(sender_id=sender_id).values_list("pk")
 
 
 def _footing(conversation: Conversation) -> tuple[object, ...]:

@@ -39,14 +39,19 @@ composer.addEventListener("submit", (event) => {
 
 // A message that was not taken in goes back to the composer, so that nothing typed is lost.
 document.addEventListener("chat:refused", ({ detail }) => {
+  if (detail.operation) return;
   setDraft([detail.text, field.value].filter(Boolean).join("\n"));
 });
 
 document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-say], [data-draft]");
+  const button = target.closest("[data-say], [data-draft], [data-operation]");
   if (!button) return;
   if (button.dataset.draft) {
     setDraft(button.dataset.draft); // an example is only offered: said is done
+  } else if (button.dataset.operation) {
+    const { operation, arguments: values = "{}" } = button.dataset;
+    say(button.textContent.trim(), "", { operation, arguments: JSON.parse(values) });
+    toNewest();
   } else {
     const group = button.closest("[data-subject]");
     for (const each of group?.querySelectorAll("button") ?? []) each.disabled = true;

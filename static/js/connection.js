@@ -11,9 +11,10 @@ let socket = null;
 
 const tick = () => document.getElementById("tick").dataset;
 
-export function say(text, button = "") {
+// `order` is a ready-made { operation, arguments }, for which `text` is only shown while it waits.
+export function say(text, button = "", order = {}) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const message = { id, text, button };
+  const message = { id, text, button, ...order };
   showProblem("");
   keep([...unsent, message]);
   socket?.send(JSON.stringify(message));

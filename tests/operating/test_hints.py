@@ -9,7 +9,7 @@ from accounts import live
 from conversations.notices import tell
 from guanghu.relay import RedisRelay
 from intents.doors.chat import consumer
-from intents.doors.chat.lookout import WatchedScreen, left_behind
+from intents.doors.chat.stragglers import WatchedScreen, left_behind
 from tests.support.doors import PATIENCE, at_once, wait_until
 
 
@@ -38,7 +38,7 @@ def test_the_relay_outlives_a_flush_and_a_restart(redis):
 
 def test_a_page_catches_up_though_every_hint_is_lost(visit, team, monkeypatch):
     monkeypatch.setattr(live, "hint", lambda *hint, **details: None)
-    monkeypatch.setattr(consumer, "LOOKOUT_SECONDS", 0.05)
+    monkeypatch.setattr(consumer, "STRAGGLER_SECONDS", 0.05)
     browser = visit("肥猫")
     with browser.tab() as one, browser.tab(one.conversation) as other:
         one.say("我的进度")

@@ -1,48 +1,33 @@
-"""The chat page's socket. It only carries: `Screen` does the work, on the database thread."""
+"""The chat page's socket. It only carries: `Screen` does the work, off the event loop."""
 
 import asyncio
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
-from asgiref.sync import sync_to_async
 from channels.consumer import get_handler_name
 from channels.exceptions import ChannelFull
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.http import QueryDict
 
 from accounts import live
 from accounts.errors import Refusal
-from intents.doors.chat.lookout import WatchedScreen, left_behind
+from intents.doors.chat.lanes import Lane
 from intents.doors.chat.screen import SignedOut
-
-T = TypeVar("T")
+from intents.doors.chat.stragglers import WatchedScreen, left_behind
 
 SIGNED_OUT = 4401  # the page goes to the sign-in form instead of reconnecting
 TRY_AGAIN = 4503  # the page reconnects and resends; Daphne does not let us send 1011
-LOOKOUT_SECONDS = 5
+STRAGGLER_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
-# A thread of our own keeps its database connection, which Channels' would close at each message.
-# Turns commit one at a time anyway, and a second thread only made them a fifth slower.
-_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="chat")
-
-
-async def _off_loop(work: Callable[..., T], *arguments: Any) -> T:
-    def run() -> T:
-        try:
-            return work(*arguments)
-        except (OperationalError, InterfaceError):
-            connection.close()  # so that this thread's next piece of work opens a fresh one
-            raise
-
-    return await sync_to_async(run, thread_sensitive=False, executor=_thread)()
+# Apart, so that a broadcast to a thousand pages keeps nobody's turn waiting.
+_turns, _updates = Lane("turns"), Lane("updates")
 
 
 class ChatConsumer(AsyncWebsocketConsumer):
@@ -65,7 +50,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         conversation_id = self.scope["url_route"]["kwargs"]["conversation_id"]
         try:
             clock = int(QueryDict(self.scope["query_string"]).get("after", "0"))
-            self.screen = await _off_loop(WatchedScreen, session_key, conversation_id, clock)
+            self.screen = await _updates.run(WatchedScreen, session_key, conversation_id, clock)
         except (SignedOut, Refusal, ValueError, OperationalError, InterfaceError):
             return await self.close()
         self.groups = [live.group_of(self.screen.developer.pk)]  # Channels leaves it at the end
@@ -82,7 +67,8 @@ class ChatConsumer(AsyncWebsocketConsumer):
         return False
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        await self._show(WatchedScreen.receive, text_data or bytes_data or "")
+        raw = text_data or bytes_data or ""
+        await self._show(WatchedScreen.receive, raw, self.channel_name, lane=_turns)
 
     async def conversation_changed(self, event: dict[str, Any]) -> None:
         screen = self.screen
@@ -105,11 +91,11 @@ class ChatConsumer(AsyncWebsocketConsumer):
         with suppress(ChannelFull):
             await self.channel_layer.send(self.channel_name, {"type": "account.changed"})
 
-    async def _show(self, update: Callable[..., str], *arguments: Any) -> None:
+    async def _show(self, work: Callable[..., str], *arguments: Any, lane: Lane = _updates) -> None:
         if self.screen is None:
             return
         try:
-            if html := await _off_loop(update, self.screen, *arguments):
+            if html := await lane.run(work, self.screen, *arguments):
                 await self.send(html)
         except SignedOut:
             self.screen = None
@@ -121,21 +107,21 @@ class ChatConsumer(AsyncWebsocketConsumer):
 
 
 _open: set[ChatConsumer] = set()
-_lookout: asyncio.Task[None] | None = None
+_search: asyncio.Task[None] | None = None
 
 
 def _watch_over(consumer: ChatConsumer) -> None:
-    global _lookout
+    global _search
     _open.add(consumer)
-    if _lookout is None or _lookout.done():
-        _lookout = asyncio.create_task(_look_out())
+    if _search is None or _search.done():
+        _search = asyncio.create_task(_find_stragglers())
 
 
-async def _look_out() -> None:
+async def _find_stragglers() -> None:
     while _open:
-        await asyncio.sleep(LOOKOUT_SECONDS)
+        await asyncio.sleep(STRAGGLER_SECONDS)
         consumers = {consumer.screen: consumer for consumer in _open if consumer.screen}
         with suppress(OperationalError, InterfaceError):
-            for screen in await _off_loop(left_behind, list(consumers)):
+            for screen in await _updates.run(left_behind, list(consumers)):
                 if (consumer := consumers[screen]) in _open:
                     await consumer.nudge()

@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.module_loading import import_string
 
+from accounts import live
 from accounts.errors import Denied, Refusal
 from accounts.models import Developer
 from accounts.parsing import parse_object
@@ -52,7 +53,7 @@ class Screen:
         self.checked_at = time.monotonic()
         return developer
 
-    def receive(self, raw: str | bytes) -> str:
+    def receive(self, raw: str | bytes, channel: str) -> str:
         # Signing out sends a hint at once. This is for a session that expired, or a lost hint.
         if time.monotonic() - self.checked_at > SESSION_CHECK_SECONDS:
             self.developer = self._check_session()
@@ -62,7 +63,8 @@ class Screen:
             if frame.seen:
                 mark_read(self.conversation)
                 return ""
-            return self._speak(frame)
+            with live.caused_by(channel, str(self.conversation.pk)):
+                return self._speak(frame)
         except Denied:  # the account was deactivated a moment ago
             raise SignedOut from None
         except Refusal as refusal:

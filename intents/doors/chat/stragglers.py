@@ -7,10 +7,9 @@ from django.contrib.sessions.models import Session
 from django.db.models import Sum
 from django.utils import timezone
 
+from accounts.models import Developer
 from conversations.models import Conversation
 from intents.doors.chat.screen import Screen
-
-STANDING = ("is_active", "level", "environment", "round")
 
 
 class WatchedScreen(Screen):
@@ -26,7 +25,7 @@ class WatchedScreen(Screen):
     def refresh(self) -> str:
         self._note_unread()
         html = super().refresh()
-        self.standing = tuple(getattr(self.developer, name) for name in STANDING)
+        self.standing = self.developer.standing
         return html
 
     def _note_unread(self) -> None:
@@ -44,7 +43,7 @@ def left_behind(screens: list[WatchedScreen]) -> set[WatchedScreen]:
     signed_in = set(sessions.values_list("pk", flat=True))
     rows = (
         Conversation.objects.filter(pk__in={screen.conversation.pk for screen in screens})
-        .values_list("pk", "clock", *(f"owner__{name}" for name in STANDING))
+        .values_list("pk", "clock", *(f"owner__{name}" for name in Developer.STANDING))
         .annotate(Sum("owner__conversations__unread"))
     )
     facts = {row[0]: row[1:] for row in rows}

@@ -1,4 +1,4 @@
-"""Waking a worker. A ring is only a hint: the sweep finds whatever a lost one was for."""
+"""Waking a worker. A wake-up is only a hint: the sweep finds whatever a lost one was for."""
 
 import logging
 import threading
@@ -18,25 +18,25 @@ logger = logging.getLogger(__name__)
 
 WORK_TASK = "integrations.work"
 HEAD_START = 0.005  # seconds for the reply to leave before a worker competes with it
-SHORTEST_GAP = 0.1  # seconds between rings for one service, so that a burst shares them
+SHORTEST_GAP = 0.1  # seconds between wake-ups for one service, so that a burst shares them
 LONGEST_COUNTDOWN = 60  # seconds; a broker is not trusted with more
 
 # The broker is a network away too, so the caller's thread never speaks to it.
-_ringers = ThreadPoolExecutor(8, thread_name_prefix="outbox-bell")
-_ringing: set[str] = set()
-_last_rung: dict[str, float] = {}
+_senders = ThreadPoolExecutor(8, thread_name_prefix="outbox-waking")
+_pending: set[str] = set()
+_last_sent: dict[str, float] = {}
 _at_work: defaultdict[str, set[int]] = defaultdict(set)
 
 
-def ring(service: str, after: float = 0) -> None:
+def wake(service: str, after: float = 0) -> None:
     """Has a worker look at the service's jobs, so many seconds after the commit."""
 
     def committed() -> None:
         if after > 0:
-            _ringers.submit(_send, service, after)
-        elif service not in _ringing and not _slots_taken(service):
-            _ringing.add(service)
-            _ringers.submit(_send_soon, service)
+            _senders.submit(_send, service, after)
+        elif service not in _pending and not _slots_taken(service):
+            _pending.add(service)
+            _senders.submit(_send_soon, service)
 
     if after <= LONGEST_COUNTDOWN:
         transaction.on_commit(committed, robust=True)
@@ -44,7 +44,7 @@ def ring(service: str, after: float = 0) -> None:
 
 @contextmanager
 def at_work(service: str) -> Iterator[None]:
-    """For a worker that will look for the next job when this one ends, and so needs no ring."""
+    """For a worker that will look for the next job when this one ends, and so needs no waking."""
     _at_work[service].add(threading.get_ident())
     try:
         yield
@@ -57,9 +57,9 @@ def _slots_taken(service: str) -> bool:
 
 
 def _send_soon(service: str) -> None:
-    time.sleep(max(HEAD_START, _last_rung.get(service, 0) + SHORTEST_GAP - time.monotonic()))
-    _last_rung[service] = time.monotonic()
-    _ringing.discard(service)
+    time.sleep(max(HEAD_START, _last_sent.get(service, 0) + SHORTEST_GAP - time.monotonic()))
+    _last_sent[service] = time.monotonic()
+    _pending.discard(service)
     _send(service)
 
 
