@@ -19,7 +19,7 @@ from django.utils import timezone
 from accounts.errors import Conflict, Invalid, TooLarge
 from accounts.models import Developer
 from accounts.names import quoted
-from audit.decoding import decode
+from audit.decoding import Decoded, decode
 from audit.origin import Origin
 from audit.trail import image, record
 from mindspace import access, filetypes, orphans, packages, storage, thumbnails
@@ -156,8 +156,12 @@ def version_of(asset: Asset, number: int | None) -> Version:
 
 
 def read_text(asset: Asset, limit: int) -> str:
+    return decoded(asset, limit).text
+
+
+def decoded(asset: Asset, limit: int) -> Decoded:
     require_size(asset.name, asset.current.size, limit)
-    text = decode(storage.get(asset.current.key)).text
-    if "\0" in text:
+    found = decode(storage.get(asset.current.key))
+    if "\0" in found.text:
         raise Invalid(f"{quoted(asset)}不是文本文件。")
-    return text
+    return found

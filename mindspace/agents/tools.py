@@ -113,14 +113,17 @@ def edit_file(path: Path, old_text: str, new_text: str) -> Json:
     """把文件里的 old_text 换成 new_text，存为新版本。old_text 必须恰好出现一次。"""
     with _using(Tool.EDIT) as by:
         asset = _existing(by, path)
-        text = assets.read_text(asset, LARGEST_TEXT)
+        old = assets.decoded(asset, LARGEST_TEXT)
+        text = old.text
         start = text.find(old_text)
         if not old_text or start < 0:
             hint = "这个文件用 \\r\\n 换行。" if "\r\n" in text and "\n" in old_text else ""
             raise Invalid(f"old_text 在{quoted(asset)}里没有出现，文件没有改动。{hint}")
         if text.find(old_text, start + 1) >= 0:  # unlike `count`, this sees overlapping matches
             raise Invalid(f"old_text 在{quoted(asset)}里不止一处，文件没有改动。请多带些上下文。")
-        return _save(by, asset.name, asset, text.replace(old_text, new_text).encode(), Tool.EDIT)
+        return _save(
+            by, asset.name, asset, old.saved_alike(text.replace(old_text, new_text)), Tool.EDIT
+        )
 
 
 def publish_page(path: Path) -> Json:

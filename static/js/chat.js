@@ -12,7 +12,8 @@ function setDraft(text) {
 }
 
 field.addEventListener("input", () => {
-  sessionStorage[draftKey] = field.value;
+  if (field.value) localStorage[draftKey] = field.value;
+  else localStorage.removeItem(draftKey);
   field.style.height = "auto";
   field.style.height = `${field.scrollHeight}px`;
 });
@@ -61,5 +62,5 @@ document.addEventListener("click", ({ target }) => {
   if (button.dataset.draft || matchMedia("(pointer: fine)").matches) field.focus();
 });
 
-setDraft(sessionStorage[draftKey] ?? "");
+setDraft(localStorage[draftKey] ?? "");
 if (matchMedia("(pointer: fine)").matches) field.focus();

@@ -1,12 +1,12 @@
 // The socket. A message is kept and resent, under one id, until the server has answered it.
+import { forget, keep, unsent } from "./unsent.js";
+
 const chat = document.getElementById("chat");
 const status = document.getElementById("connection");
 const problem = document.getElementById("problem");
-const unsentKey = `unsent:${location.pathname}`;
 const SIGNED_OUT = 4401;
 const RECONNECTED_BY_HTMX = [1006, 1011, 1012, 1013];
 
-let unsent = JSON.parse(sessionStorage[unsentKey] ?? "[]");
 let socket = null;
 
 const tick = () => document.getElementById("tick").dataset;
@@ -16,25 +16,13 @@ export function say(text, button = "", order = {}) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const message = { id, text, button, ...order };
   showProblem("");
-  keep([...unsent, message]);
+  keep(message);
   socket?.send(JSON.stringify(message));
 }
 
 export function showProblem(text) {
   problem.textContent = text;
   problem.hidden = !text;
-}
-
-function keep(messages) {
-  unsent = messages;
-  sessionStorage[unsentKey] = JSON.stringify(unsent);
-  document.getElementById("unsent").replaceChildren(...unsent.map(bubble));
-}
-
-function bubble({ text }) {
-  const row = Object.assign(document.createElement("div"), { className: "message mine waiting" });
-  row.append(Object.assign(document.createElement("p"), { className: "bubble", textContent: text }));
-  return row;
 }
 
 function markSeen() {
@@ -51,7 +39,7 @@ chat.addEventListener("htmx:wsOpen", ({ detail }) => {
   socket = detail.socketWrapper;
   status.textContent = "";
   chat.dataset.connected = "";
-  for (const message of unsent) socket.send(JSON.stringify(message));
+  for (const message of unsent()) socket.send(JSON.stringify(message));
 });
 
 chat.addEventListener("htmx:wsClose", async ({ detail }) => {
@@ -70,13 +58,11 @@ chat.addEventListener("htmx:wsClose", async ({ detail }) => {
 chat.addEventListener("htmx:wsAfterMessage", () => {
   const { answered, problem: why, reload } = tick();
   if (reload !== undefined) return location.reload();
-  const message = unsent.find(({ id }) => id === answered);
-  if (message) keep(unsent.filter((each) => each !== message));
+  const message = unsent().find(({ id }) => id === answered);
+  if (message) forget(answered);
   if (why) showProblem(why);
   if (why && message) document.dispatchEvent(new CustomEvent("chat:refused", { detail: message }));
   markSeen();
 });
 
 document.addEventListener("visibilitychange", markSeen);
-
-keep(unsent);

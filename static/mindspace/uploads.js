@@ -40,7 +40,7 @@ function attach(file, problem) {
     note.textContent = sentence;
     bar.remove();
     remove.ariaLabel = "知道了";
-    if (state === "refused") {
+    if (state === "refused" && row.isConnected) {
       tray.prepend(row); // the tray scrolls, and a refusal must not be out of sight
       tray.scrollTop = 0;
     }

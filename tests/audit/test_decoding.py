@@ -9,7 +9,9 @@ from audit.decoding import decode
     ["联通", "第一章\r\n", "标题,负责人\n白屏,肥猫", "a" * 100_000 + "夜间模式", "1+1-2"],
 )
 def test_text_is_read_however_it_was_saved(text, encoding):
-    assert decode(text.encode(encoding)).text == text
+    found = decode(text.encode(encoding))
+    assert found.text == text
+    assert found.saved_alike(text) == text.encode(encoding)
 
 
 def test_nothing_is_an_empty_text():

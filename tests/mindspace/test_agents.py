@@ -151,7 +151,7 @@ def test_tools_follow_the_present_level_and_policy(space, team, settings):
     assert agent.tools() == ["read_file", "write_file"]
     team("小草莓", level=0)
     assert agent.tools() == me.grant(package)["allowedTools"] == ["read_file"]
-    assert "权限不够" in agent.is_refused("write_file", path="a.txt", content="x")
+    assert "Level 1" in agent.is_refused("write_file", path="a.txt", content="x")
 
 
 def test_a_capability_from_the_sandbox_never_publishes_to_the_world(space, team):
