@@ -14,6 +14,7 @@ from approvals.approvers import PATIENCE, names_of, outstanding, what_changed
 from approvals.cards import approval_card, release_card
 from approvals.models import Approval, Release, State, Target
 from approvals.models.releases import WAITING_FOR_PEOPLE
+from audit.masking import mask
 from audit.models import Door, Environment
 from audit.trail import record
 from audit.transactions import exclusive
@@ -99,6 +100,7 @@ def _answer(
         raise Invalid(f"请写一句拒绝的理由，{release.requester.name}才知道怎么改。")
     if len(reason) > LONGEST_REASON or "\0" in reason:
         raise Invalid(f"理由最多 {LONGEST_REASON} 个字，也不能有空字符。")
+    reason = mask(reason)
     approval.decision, approval.reason, approval.decided_at = decision, reason, timezone.now()
     approval.save()
     after = {"decision": decision, "reason": reason, "commit": release.commit}

@@ -1,4 +1,4 @@
-"""Keeps secrets out of the audit and the logs."""
+"""Keeps secrets out of shared records, the audit and the logs."""
 
 import logging
 import re
@@ -24,7 +24,9 @@ _SECRETS = re.compile(
     | (?P<path> /link/ | /bot/v2/hook/ ) [\w-]{20,}
     | (?P<named> (?i: token | secret | password | passwd | api[_-]?key | [?&]key
                     | 密码 | 密钥 | 令牌 )
-                 [ ]{0,2} (?: [=:：] | 是 | 为 | 改成 ) [ ]{0,2} ) [!-%'-~]{6,}
+                 [ ]{0,2} (?: [=:：] | 是 | 为 | 改成 ) [ ]{0,2} )
+      # What a bug report says of a token is no token.
+      (?! (?i: undefined | expired | invalid | missing | required ) (?![!-~]) ) [!-%'-~]{6,}
     | (?P<user> :// [\w.%-]{0,64} : ) [^\s/@]{1,256} (?=@)
     """,
     re.VERBOSE | re.ASCII,

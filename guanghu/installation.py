@@ -1,6 +1,8 @@
 """Bringing an installation up to date, which each of our commands does first."""
 
-from contextlib import nullcontext
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from accounts.errors import Refusal
 from accounts.models import Developer
+from accounts.outages import is_disk_full
 from audit import chain
 from audit.masking import mask
 from audit.origin import the_system
@@ -68,6 +71,14 @@ def require_redis() -> None:
         raise CommandError(f"连不上 Redis，请检查 GUANGHU_REDIS_URL（{error}）") from None
 
 
+@contextmanager
+def _kept_open() -> Iterator[None]:
+    """SQLite drops its shared index with the last connection, and a full disk bars a new one."""
+    with closing(sqlite3.connect(settings.EMBEDDED_DATABASE["NAME"])) as database:
+        database.execute("PRAGMA schema_version").fetchall()
+        yield
+
+
 class InstallationCommand(BaseCommand):
     """A command that finds the installation ready, and shows a refusal as its error."""
 
@@ -92,12 +103,19 @@ class InstallationCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             scratch.clear_leftovers()
-            with running() if self.runs_beside_others else nullcontext():
+            with ExitStack() as held:
+                if self.runs_beside_others:
+                    held.enter_context(running())
                 with connection.wrap_database_errors:
                     self.prepare()
+                if self.is_service and connection.vendor == "sqlite":
+                    held.enter_context(_kept_open())
                 return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from None
         except OperationalError as error:
-            problem = f"数据库不可用，请检查 GUANGHU_DATABASE_URL 或数据文件夹（{error}）"
+            cause = (
+                "磁盘满了" if is_disk_full(error) else "请检查 GUANGHU_DATABASE_URL 或数据文件夹"
+            )
+            problem = f"数据库不可用，{cause}（{error}）"
             raise CommandError(mask(problem)) from None

@@ -1,7 +1,7 @@
 """The one way to run an operation, whichever door the request came through."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,7 @@ from accounts.errors import Refusal
 from accounts.guard import guarded_write
 from accounts.models import Developer
 from accounts.refusals import record_refusal
+from audit.masking import mask_within
 from audit.models import Entry, Outcome
 from audit.trail import record_request
 from audit.transactions import one_commit, unlocked
@@ -17,6 +18,8 @@ from conversations.models import Status
 from intents import confirmations
 from intents.arguments import Arguments, Missing
 from intents.registry import Call, Operation, Preview, Result
+
+MASKED = "\n里面有像密码或令牌的内容，别人看得到的地方我都遮住了。"
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,15 @@ def run(
     by.counted = operation.counted and not by.mandate
     by.entries.clear()
     try:
-        return (_write if operation.writes else _read)(by, operation, confirm_token)
+        verdict = (_write if operation.writes else _read)(by, operation, confirm_token)
     except Missing as missing:
         return Verdict(Status.ASK, Result(missing.question), by.arguments, refusal=missing)
     except Refusal as refusal:
         status = Status(refusal.outcome)
         return Verdict(status, Result(str(refusal)), by.arguments, by.request_entry, refusal)
+    if by.held_secret:
+        return replace(verdict, result=replace(verdict.result, reply=verdict.result.reply + MASKED))
+    return verdict
 
 
 def rehearse(by: Call, operation: Operation, arguments: dict[str, Any]) -> Preview | None:
@@ -80,6 +86,8 @@ def _check(by: Call, operation: Operation) -> Arguments:
     operation.admit(by.developer)
     args = operation.arguments.parse(by.arguments)
     by.arguments = args.model_dump(mode="json", exclude_unset=True)
+    if operation.writes and (masked := mask_within(by.arguments)) != by.arguments:
+        args, by.arguments, by.held_secret = operation.arguments.parse(masked), masked, True
     if operation.guard:
         operation.guard(by, args)
     return args

@@ -29,6 +29,7 @@ class Call(Actor):
 
     conversation: Conversation | None = None
     confirmed: "Preview | None" = None  # what the person was shown and agreed to
+    held_secret: bool = False  # the gate masked something in the arguments
     prepared: Any = None  # what the operation's `prepare` gave
     mandate: Mandate | None = None  # set for a directive's step
 

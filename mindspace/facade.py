@@ -20,7 +20,7 @@ from mindspace import access, assets, filetypes, links, orphans, packages, publi
 from mindspace.models import Artifact, Asset, Kind, Page, Publication, Version
 from mindspace.service.calls import By, Person, served
 
-READ_SECONDS = 3  # a turn of the chat may be waiting, and every other writer behind it
+READ_SECONDS = 3  # a turn of the chat may be waiting
 
 _read = served(timeout=READ_SECONDS)
 _write = served(timeout=120)

@@ -1,13 +1,13 @@
 """The admin as a door: every change in it passes the same rules as a spoken one."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial, wraps
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 
 from accounts import access
@@ -63,9 +63,23 @@ def _guarded(view: View) -> View:
             if not by.developer.is_manager:
                 raise PermissionDenied(str(refusal)) from None
             messages.error(request, str(refusal))
-            return redirect(request.get_full_path() if is_write else "admin:index")
+            if not is_write:
+                return redirect("admin:index")
+            return _as_typed(request, partial(view, request, *args, **kwargs))
 
     return guarded
+
+
+def _as_typed(request: HttpRequest, show: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+    """The page whose form was refused, with what was typed still in it."""
+    typed, request.method, request.POST = request.POST, "GET", QueryDict()
+    with suppress(Refusal):
+        page = show()
+        context = getattr(page, "context_data", {})
+        if form := context["adminform"].form if "adminform" in context else context.get("form"):
+            form.is_bound, form.data = True, typed
+            return page
+    return redirect(request.get_full_path())
 
 
 @contextmanager

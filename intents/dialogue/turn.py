@@ -16,12 +16,12 @@ from django.db.models import QuerySet
 from django.utils.text import Truncator
 
 from accounts import access, rates
-from accounts.errors import Invalid, NotFound, TooLarge
+from accounts.errors import Conflict, Invalid, NotFound, TooLarge
 from accounts.models import Developer
 from accounts.names import quoted
 from audit.compiled import compiled
 from audit.masking import mask
-from audit.models import Door
+from audit.models import Door, Environment
 from audit.transactions import (
     Busy,
     StartOver,
@@ -56,6 +56,7 @@ class Said:
     order: Reading | None = None
     sender_id: str | None = None  # the door's id for it, by which a resend is known
     button: str = ""  # the subject of the card whose button sent the text
+    environment: Environment | None = None  # where it was typed, if it may have waited
     arrived: float = field(default_factory=time.monotonic)
 
 
@@ -119,6 +120,9 @@ def _admit(said: Said) -> tuple[Conversation, bool]:
     access.require_active(conversation.owner)
     if said.sender_id and _sent_as(said.developer.pk, said.sender_id):
         return conversation, True
+    if said.environment not in (None, conversation.owner.environment):
+        now = conversation.owner.get_environment_display()
+        raise Conflict(f"写下这句话之后，你已经到了{now}，所以没有执行。还要办的话，请再发一次。")
     rates.require_talk_allowance_by(said.developer.pk, _spoken_by)
     return conversation, False
 

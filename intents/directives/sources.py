@@ -2,6 +2,7 @@
 
 from accounts.errors import Conflict, Invalid, TooLarge
 from accounts.names import quoted
+from audit.masking import mask
 from intents.arguments import LONGEST_MESSAGE, Missing
 from intents.directives import progress
 from intents.directives.reader import Document, read
@@ -70,4 +71,4 @@ def _text_of(by: Call, file: facade.File) -> str:
         raise TooLarge(f"{quoted(file.name)}太长了，一条指令最多 {LONGEST_MESSAGE:,} 个字。")
     if not text.strip():
         raise Invalid(f"{quoted(file.name)}里没有文字。")
-    return text
+    return mask(text)

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import dataclass
 
 from django.utils.text import Truncator
 from pydantic import Field
@@ -12,7 +13,7 @@ from intents.directives.planning import Planned, Planner
 from intents.directives.progress import LONGEST_QUOTE
 from intents.directives.reader import Document
 from intents.directory import load_directory
-from intents.models import Directive
+from intents.models import Directive, Step
 from intents.operations.receipts import InstructionId
 from intents.registry import OPERATIONS, Call, Preview, Result, operation
 
@@ -27,15 +28,28 @@ class DirectiveOrder(Arguments):
     file: Title | None = Field(None, title="文件名", description="上传过的 Markdown 文件")
 
 
-def _find(by: Call, args: DirectiveOrder) -> tuple[Directive, Document]:
-    return sources.find(by, args.instruction_id or "", args.content or "", args.file or "")
+@dataclass(frozen=True)
+class Prepared:
+    directive: Directive
+    earlier: list[Step]
+    preview: Preview | None
 
 
-def _preview(by: Call, args: DirectiveOrder) -> Preview | None:
-    if by.developer.is_agent:
-        return None  # it can only submit, so it is offered nothing to confirm
-    directive, document = _find(by, args)
-    earlier = list(directive.steps.all()) if directive.pk else []
+def _prepare(by: Call, args: DirectiveOrder) -> Prepared:
+    directive, document = sources.find(
+        by, args.instruction_id or "", args.content or "", args.file or ""
+    )
+    earlier = _steps_of(directive)
+    # An agent can only submit, so it is offered nothing to confirm.
+    preview = None if by.developer.is_agent else _preview(by, directive, document, earlier)
+    return Prepared(directive, earlier, preview)
+
+
+def _steps_of(directive: Directive) -> list[Step]:
+    return list(directive.steps.all()) if directive.pk else []
+
+
+def _preview(by: Call, directive: Directive, document: Document, earlier: list[Step]) -> Preview:
     planner = Planner(by, directive.instruction_id, load_directory())
     plan = planner.remaining(document.steps, earlier)
     facts = {"提交者": str(directive.submitter)} if directive.submitter else {}
@@ -94,12 +108,16 @@ def _submit(by: Call, directive: Directive) -> Result:
     writes=True,
     sandbox_form=False,
     open_to_agents=True,
-    confirm=_preview,
+    prepare=_prepare,
+    confirm=lambda by, args: by.prepared.preview,
     examples=["执行指令 ZY-OPS-2027-0102-001：1. 把12号工单关了 2. 生成本周周报"],
 )
 def run_directive(by: Call, args: DirectiveOrder) -> Result:
     """按顺序执行一条指令里的步骤，或者继续一条停下的指令。Agent 只能提交，由管理者确认。"""
-    directive, _ = _find(by, args)
+    read = by.prepared.directive
+    directive, _ = sources.find(by, read.instruction_id, read.content, "")  # as it is by now
+    if _steps_of(directive) != by.prepared.earlier:
+        raise Conflict(f"{directive}刚刚又执行过了，这次没有执行。请重新发起，再看一遍。")
     if by.developer.is_agent:
         return _submit(by, directive)
     assert by.confirmed

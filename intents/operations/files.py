@@ -59,11 +59,14 @@ def _only_page(by: Call) -> facade.File:
     return pages[0]
 
 
-def _what_is_published(by: Call, args: PageChoice) -> Preview:
+def _page_meant(by: Call, args: PageChoice) -> facade.File:
     if args.name:
-        file = facade.find(by.developer, by.session, args.name, prefer_pages=True)
-    else:
-        file = _only_page(by)
+        return facade.find(by.developer, by.session, args.name, prefer_pages=True)
+    return _only_page(by)
+
+
+def _what_is_published(by: Call, args: PageChoice) -> Preview:
+    file: facade.File = by.prepared
     if not file.page_id:
         raise Invalid(f"{quoted(file.name)}不是网页，只有 HTML 可以发布。别的文件可以发临时链接。")
     if by.in_sandbox and file.public_url and not file.members_only:
@@ -83,6 +86,7 @@ def _what_is_published(by: Call, args: PageChoice) -> Preview:
     "发布页面",
     permission="file:write",
     writes=True,
+    prepare=_page_meant,
     confirm=_what_is_published,
     examples=["把 report.html 公开发布"],
 )
@@ -96,8 +100,9 @@ def publish_page(by: Call, args: PageChoice) -> Result:
     return Result(f"正在{label}，好了就把链接发给你。", data)
 
 
-def _published_page(by: Call, name: str | None) -> facade.File:
+def _published_page(by: Call, args: PageChoice) -> facade.File:
     """One of this conversation's, or else of anywhere in the speaker's space."""
+    name = args.name
     for session in dict.fromkeys([by.session, None]):
         pages = facade.published(by.developer, session)
         if name:
@@ -114,10 +119,16 @@ def _published_page(by: Call, name: str | None) -> facade.File:
     raise NotFound(f"你没有发布着的页面{quoted(name) if name else ''}。")
 
 
-@operation("撤下页面", permission="file:write", writes=True, examples=["把人物表撤下"])
+@operation(
+    "撤下页面",
+    permission="file:write",
+    writes=True,
+    prepare=_published_page,
+    examples=["把人物表撤下"],
+)
 def withdraw_page(by: Call, args: PageChoice) -> Result:
     """撤下自己发布的一个网页，它的链接从此打不开。文件还在。"""
-    file = _published_page(by, args.name)
+    file: facade.File = by.prepared
     access.require_reach(by, not file.members_only, f"{quoted(file.name)}的公开页面")
     label = f"撤下{quoted(file.name)}"
     which = {"publication": file.publication_id, "asset": file.asset_id}

@@ -14,7 +14,8 @@ const tick = () => document.getElementById("tick").dataset;
 // `order` is a ready-made { operation, arguments }, for which `text` is only shown while it waits.
 export function say(text, button = "", order = {}) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const message = { id, text, button, ...order };
+  const { environment } = document.getElementById("standing").dataset; // it runs there or nowhere
+  const message = { id, text, button, environment, ...order };
   showProblem("");
   keep(message);
   socket?.send(JSON.stringify(message));
@@ -60,7 +61,7 @@ chat.addEventListener("htmx:wsAfterMessage", () => {
   if (reload !== undefined) return location.reload();
   const message = unsent().find(({ id }) => id === answered);
   if (message) forget(answered);
-  if (why) showProblem(why);
+  if (why || message) showProblem(why);
   if (why && message) document.dispatchEvent(new CustomEvent("chat:refused", { detail: message }));
   markSeen();
 });

@@ -87,3 +87,10 @@ def test_an_old_form_undoes_nobodys_change(manager, team):
     module = Module.objects.get(name="frontend")
     assert (module.channel, module.aliases) == ("女频", ["门面"])
     assert {owner.name for owner in module.owners.all()} == {"花尔", "桔子"}
+
+
+def test_a_refused_form_keeps_what_was_typed(manager, team):
+    team("冰朔", environment="preview")
+    page = manager.submit(ADD, name="forum", aliases="论坛", channel="女频").text
+    assert "切到正式环境" in page and 'value="forum"' in page and 'value="论坛"' in page
+    assert not Module.objects.filter(name="forum").exists()

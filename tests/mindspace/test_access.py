@@ -26,9 +26,9 @@ def changes(me, package, asset, page, publication):
     yield me.patch(f"/pages/{page}", json={"html": "new"})
     yield me.post(f"/pages/{page}/publish")
     yield me.post(f"{home}/artifacts", json={"assetId": asset, "role": "cover"})
-    yield me.patch(home, json={"status": "archived"})
     yield me.delete(f"/publications/{publication}")
     yield me.delete(f"/assets/{asset}")
+    yield me.patch(home, json={"status": "archived"})
     yield me.delete(home)
 
 

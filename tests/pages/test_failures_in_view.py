@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from accounts.models import Developer, Token
 from conversations.inbox import inbox_of
+from conversations.messages import append
+from conversations.models import Conversation, Message
 from mindspace.models import Capability, Version
 from records.models import Ticket
 from tests.support.browser import PHONE, Line, connected
@@ -102,3 +104,29 @@ def test_a_waiting_message_outlasts_its_tab(page_of):
     other.get_by_role("link", name="去发出").click()
     expect(other.locator(".theirs")).to_contain_text("建好了")
     assert Ticket.objects.count() == 1
+
+
+def test_a_message_typed_in_the_sandbox_does_not_run_in_production(page_of, team):
+    page = connected(page_of("冰朔", environment="preview"))
+    line, field = Line(page), page.get_by_label("对铸渊说")
+    line.cut()
+    field.fill("帮我建一个工单，标题是练习")
+    field.press("Enter")
+    team("冰朔", environment="production")
+    line.mend()
+    page.reload()
+
+    expect(page.get_by_text("你已经到了正式环境")).to_be_in_viewport()
+    expect(field).to_have_value("帮我建一个工单，标题是练习")
+    assert not Ticket.objects.exists()
+
+
+def test_a_page_that_missed_more_than_a_frame_holds_catches_up(page_of):
+    page = connected(page_of("冰朔"))
+    line = Line(page)
+    line.cut()
+    conversation = Conversation.objects.get(pk=page.url.split("/")[-1])
+    aside(append, conversation, [Message(text="长" * 20_000) for _ in range(20)])
+    line.mend()
+    expect(page.locator(".pushed")).to_have_count(20)
+    connected(page)

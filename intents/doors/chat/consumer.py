@@ -16,6 +16,7 @@ from django.http import QueryDict
 
 from accounts import live
 from accounts.errors import Refusal
+from accounts.outages import database_trouble
 from intents.doors.chat.lanes import Lane
 from intents.doors.chat.screen import SignedOut
 from intents.doors.chat.stragglers import WatchedScreen, left_behind
@@ -92,16 +93,17 @@ class ChatConsumer(AsyncWebsocketConsumer):
             await self.channel_layer.send(self.channel_name, {"type": "account.changed"})
 
     async def _show(self, work: Callable[..., str], *arguments: Any, lane: Lane = _updates) -> None:
-        if self.screen is None:
+        if (screen := self.screen) is None:
             return
         try:
-            if html := await lane.run(work, self.screen, *arguments):
+            if html := await lane.run(work, screen, *arguments):
                 await self.send(html)
         except SignedOut:
             self.screen = None
             await self.close(SIGNED_OUT)
         except (OperationalError, InterfaceError) as error:
             logger.warning("The database is away: %s", error)
+            await self.send(screen.trouble(database_trouble(error)))
             self.screen = None
             await self.close(TRY_AGAIN)
 

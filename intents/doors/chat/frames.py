@@ -2,6 +2,7 @@ from typing import Any
 
 from pydantic import Field
 
+from audit.models import Environment
 from intents.arguments import Arguments
 from intents.understanding.types import Reading
 
@@ -12,6 +13,7 @@ class SocketFrame(Arguments):
     id: str | None = Field(None, title="消息编号", pattern=r"^[\w.:-]{1,64}$")
     text: str = Field("", title="消息")
     button: str = Field("", title="按钮")
+    environment: Environment | None = Field(None, title="环境")
     operation: str | None = Field(None, title="操作")
     arguments: dict[str, Any] = Field({}, title="参数")
     seen: bool = Field(False, title="已读")

@@ -25,6 +25,7 @@ from intents.doors.chat.context import conversation_list, suggestions
 from intents.doors.chat.frames import SocketFrame
 
 MOST_TO_CATCH_UP = 300  # a page that has missed more loads afresh
+LARGEST_UPDATE = 250_000  # characters of up to four bytes; the server sends no frame over 1 MiB
 SESSION_CHECK_SECONDS = 30
 
 logger = logging.getLogger(__name__)
@@ -85,6 +86,7 @@ class Screen:
             order=frame.order,
             sender_id=frame.id,
             button=frame.button,
+            environment=frame.environment,
         )
         turn = take_turn(said)
         if turn.puzzle:
@@ -112,6 +114,10 @@ class Screen:
         """What the model has said so far to message `number`. Touches no database."""
         return render_to_string("chat/draft.html", {"text": text}) if number >= self.newest else ""
 
+    def trouble(self, sentence: str) -> str:
+        """Answers no message, so the page keeps what it has to send. Touches no database."""
+        return self._render(problem=sentence)
+
     def _missed(self) -> dict[str, Any]:
         changed = self.conversation.messages.filter(revision__gt=self.clock).order_by("revision")
         missed = list(changed[: MOST_TO_CATCH_UP + 1])
@@ -132,4 +138,5 @@ class Screen:
 
     def _render(self, **context: Any) -> str:
         context |= {"user": self.developer, "conversation": self.conversation, "clock": self.clock}
-        return render_to_string("chat/update.html", context)
+        html = render_to_string("chat/update.html", context)
+        return html if len(html) <= LARGEST_UPDATE else self._render(reload=True)
