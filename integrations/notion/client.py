@@ -103,9 +103,8 @@ def create_database(page_id: str, title: str, columns: Json) -> Json:
     )
 
 
-def add_text_column(source_id: str, name: str) -> Json:
-    """The name must be free: Notion would change the type of a column that has it."""
-    columns: Json = {name: {"rich_text": {}}}
+def add_columns(source_id: str, columns: Json) -> Json:
+    """The names must be free: Notion would change the type of a column that has one."""
     return _write(lambda notion: notion.data_sources.update(source_id, properties=columns))
 
 

@@ -10,6 +10,7 @@ Json = dict[str, Any]
 
 TEXT_ITEM_LIMIT = 2000  # UTF-16 units
 OPTION_LIMIT = 100
+BETWEEN = ", "  # several options in one text; no option can hold a comma
 WITH_OPTIONS = ("select", "status", "multi_select")
 WRITABLE = ("title", "rich_text", "date", *WITH_OPTIONS)
 
@@ -36,22 +37,24 @@ class Column:
     def writable(self) -> bool:
         return self.type in WRITABLE
 
-    def read(self, page: Json) -> str | None:
-        """None if the column was dropped or retyped. Of several options or people, the first."""
+    def read(self, page: Json, several: bool = False) -> str | None:
+        """None if the column was dropped or retyped. Unless `several`, only the first option."""
         for cell in page["properties"].values():
             if (cell["id"], cell["type"]) == (self.id, self.type):
-                return _text_of(cell)
+                return _text_of(cell, several)
         return None
 
-    def cell(self, text: str) -> Json:
+    def cell(self, text: str, several: bool = False) -> Json:
         if self.type in ("title", "rich_text"):
             return {self.type: rich_text(text)}
         if self.type == "date":
             return {"date": {"start": text} if text else None}
-        if text and text not in self.options:
-            self._require_possible_option(text)
+        names = [name for name in (text.split(BETWEEN) if several else [text]) if name]
+        for name in names:
+            if name not in self.options:
+                self._require_possible_option(name)
         if self.type == "multi_select":
-            return {"multi_select": [{"name": text}] if text else []}
+            return {"multi_select": [{"name": name} for name in names]}
         return {self.type: {"name": text} if text else None}
 
     def _require_possible_option(self, text: str) -> None:
@@ -85,7 +88,7 @@ def _units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _text_of(cell: Json) -> str:
+def _text_of(cell: Json, several: bool) -> str:
     value = cell[cell["type"]]
     if value is None or value == []:
         return ""
@@ -95,7 +98,9 @@ def _text_of(cell: Json) -> str:
         case "select" | "status" | "created_by":
             return value.get("name") or ""
         case "multi_select" | "people":
-            return value[0].get("name") or ""
+            return BETWEEN.join(
+                each.get("name") or "" for each in (value if several else value[:1])
+            )
         case "date":
             return str(value["start"])
         case _:

@@ -12,11 +12,11 @@ from accounts.admin import as_form_error, manager_doing
 from audit.admin import ReadOnlyAdmin
 from audit.trail import record
 from records.notion import mirrors
-from records.notion.books import BOOKS, KEY
 from records.notion.changes import sync_soon
 from records.notion.layout import Layout, fits
-from records.notion.models import Mirror, Twin
+from records.notion.models import LinkedPage, Mirror
 from records.notion.polling import reconcile_soon
+from records.notion.tables import KEY, TABLES
 
 
 def _choosers(mirror: Mirror) -> tuple[dict[str, forms.Field], dict[str, tuple[str, str]]]:
@@ -24,7 +24,7 @@ def _choosers(mirror: Mirror) -> tuple[dict[str, forms.Field], dict[str, tuple[s
     layout = Layout(mirror)
     choosers: dict[str, forms.Field] = {}
     options = {}
-    for field in layout.book.fields:
+    for field in layout.table.fields:
         if field is KEY or field.type == "title":
             continue
         slot = layout.slots.get(field.name)
@@ -118,26 +118,26 @@ class MirrorAdmin(ReadOnlyAdmin):
         self.message_user(request, f"停用了 {len(in_use)} 个数据库。")
 
 
-@admin.register(Twin)
+@admin.register(LinkedPage)
 class LostPageAdmin(ReadOnlyAdmin):
     list_display = ["row", "mirror", "url"]
     list_display_links = None
     actions = ["create_again"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Twin]:
-        return Twin.objects.filter(lost=True, mirror__state=Mirror.State.ON).order_by("pk")
+    def get_queryset(self, request: HttpRequest) -> QuerySet[LinkedPage]:
+        return LinkedPage.objects.filter(lost=True, mirror__state=Mirror.State.ON).order_by("pk")
 
     @admin.display(description="记录")
-    def row(self, twin: Twin) -> Any:
-        return BOOKS[twin.mirror.book].rows(twin.mirror.sandbox).get(pk=twin.row_id)
+    def row(self, linked: LinkedPage) -> Any:
+        return TABLES[linked.mirror.table].rows(linked.mirror.sandbox).get(pk=linked.row_id)
 
     @admin.action(description="在 Notion 里重新创建")
-    def create_again(self, request: HttpRequest, chosen: QuerySet[Twin]) -> None:
-        twins = list(chosen)
-        for twin in twins:
-            row = self.row(twin)
-            by = manager_doing(request, "recreate_notion_page", lost_page=twin.url)
+    def create_again(self, request: HttpRequest, chosen: QuerySet[LinkedPage]) -> None:
+        linked_pages = list(chosen)
+        for linked in linked_pages:
+            row = self.row(linked)
+            by = manager_doing(request, "recreate_notion_page", lost_page=linked.url)
             record(by, by.operation, f"在 Notion 里重新创建{row}", row=row)
-            twin.delete()
+            linked.delete()
             sync_soon(row)
-        self.message_user(request, f"会重新创建 {len(twins)} 个页面。")
+        self.message_user(request, f"会重新创建 {len(linked_pages)} 个页面。")

@@ -8,7 +8,7 @@ from conversations.messages import Card, revise
 from conversations.models import Message
 from integrations import outbox
 from integrations.notion.client import NOTION, is_set_up
-from records.notion.models import Mirror, Twin
+from records.notion.models import LinkedPage, Mirror
 
 SYNC = "notion.sync"
 
@@ -30,7 +30,7 @@ def mirror_of(row: Model) -> QuerySet[Mirror]:
 def _home_of(row: Model, prefix: str = "") -> dict[str, object]:
     """The only way from a row to a database, which is what keeps the sandbox apart."""
     return {
-        f"{prefix}book": row._meta.model_name,
+        f"{prefix}table": row._meta.model_name,
         f"{prefix}sandbox": getattr(row, "sandbox", False),
         f"{prefix}state": Mirror.State.ON,
     }
@@ -61,12 +61,12 @@ def standing_of(row: Model) -> Standing | None:
     if reasons := dict(jobs.values_list("state", "reason")):
         parked = reasons.pop(outbox.Job.State.PARKED, "")
         return SYNCING if reasons else failed(parked)
-    twins = Twin.objects.filter(row_id=row.pk, **_home_of(row, "mirror__"))
-    return next(map(synced, twins.only("url", "trashed")), None)
+    linked_pages = LinkedPage.objects.filter(row_id=row.pk, **_home_of(row, "mirror__"))
+    return next(map(synced, linked_pages.only("url", "trashed")), None)
 
 
-def synced(twin: Twin) -> Standing | None:
-    return {"state": "synced", "url": twin.url} if twin.url and not twin.trashed else None
+def synced(linked: LinkedPage) -> Standing | None:
+    return {"state": "synced", "url": linked.url} if linked.url and not linked.trashed else None
 
 
 def failed(reason: str) -> Standing:

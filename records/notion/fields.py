@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import Enum, auto
 from typing import Any
 
@@ -33,6 +33,20 @@ class Field:
     show: Callable[[Any], str] | None = None  # of the row; by default, the value as it is
     take: Callable[[str], Any] = str
     choices: Mapping[str, str] = field(default_factory=dict)  # each value, with its aliases
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # for a choice that a status lacks
+    optional: bool = False  # none of the choices is a value too
+    added_if_missing: bool = False  # to a database that has no column for it
+    only_shown: bool = False  # not read even from a new row
+
+    @property
+    def several(self) -> bool:
+        return self.type == "multi_select"
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """Of the column that we would create."""
+        options = [{"name": name} for name in self.choices]
+        return {self.type: {"options": options} if options else {}}
 
     def text_of(self, row: Any) -> str:
         return self.show(row) if self.show else str(getattr(row, self.name) or "")
@@ -43,7 +57,7 @@ class Field:
         return self.edits is Edits.TAKEN
 
     def value_of(self, text: str) -> Any:
-        if self.choices and text not in self.choices:
+        if self.choices and text not in self.choices and (text or not self.optional):
             raise Invalid(f"{quoted(text)}还没有对应到光湖的哪一种{self.label}。")
         return self.take(text.strip())
 
@@ -90,6 +104,11 @@ def active_person(text: str) -> Developer | None:
 
 def module(text: str) -> Module | None:
     return find_module(text) if text else None
+
+
+def day(text: str) -> date | None:
+    """Of a date, or of a time, which Notion gives in the zone that it was entered in."""
+    return date.fromisoformat(text[:10]) if text else None
 
 
 def moment(text: str) -> datetime:

@@ -6,9 +6,9 @@ from functools import cached_property
 from accounts.names import fold
 from integrations.notion.properties import WITH_OPTIONS, Column, Json
 from records.models import SANDBOX_TAG
-from records.notion.books import BOOKS, KEY
 from records.notion.fields import Field, names_in
 from records.notion.models import Mirror
+from records.notion.tables import KEY, TABLES
 
 
 def fits(field: Field, column: Column) -> bool:
@@ -16,6 +16,8 @@ def fits(field: Field, column: Column) -> bool:
         return column.type == field.type
     if field.type == "date":
         return column.type in ("date", "created_time")
+    if field.several:
+        return column.type in ("multi_select", "rich_text")
     read_only = ("people", "created_by") if field.name in ("author", "assignee") else ()
     return column.type in ("rich_text", *WITH_OPTIONS, *read_only)
 
@@ -66,7 +68,7 @@ class Slot:
         return found
 
     def read(self, page: Json) -> str | None:
-        text = self.column.read(page)
+        text = self.column.read(page, self.field.several)
         return text and self.meaning_of(text)
 
     def meaning_of(self, text: str) -> str:
@@ -76,10 +78,16 @@ class Slot:
 
     def spelling_of(self, text: str) -> str:
         """The team's own option for our text, where the column has one."""
-        if not text or (text in self.column.options and not self.field.choices):
+        if (
+            not text
+            or self.field.several
+            or (text in self.column.options and not self.field.choices)
+        ):
             return text
         if self.field.choices:
             fitting = [name for name, value in self.meanings.items() if value == text]
+            if not fitting and self.column.type == "status" and text in self.field.stand_ins:
+                return self.spelling_of(self.field.stand_ins[text])
         else:
             fitting = [name for name in self.column.options if _is_called(name, text)]
         return fitting[0] if fitting else self.tag + text
@@ -96,7 +104,7 @@ def _is_called(option: str, text: str) -> bool:
 class Layout:
     def __init__(self, mirror: Mirror) -> None:
         self.mirror = mirror
-        self.book = BOOKS[mirror.book]
+        self.table = TABLES[mirror.table]
         self.columns = {each["id"]: Column(**each) for each in mirror.schema}
         self.slots = {
             field.name: Slot(
@@ -105,7 +113,7 @@ class Layout:
                 mirror.options.get(field.name, {}),
                 f"{SANDBOX_TAG} " if mirror.sandbox and field.type == "title" else "",
             )
-            for field in self.book.fields
+            for field in self.table.fields
             if (column := self.columns.get(mirror.columns.get(field.name))) and fits(field, column)
         }
 

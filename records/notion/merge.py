@@ -11,7 +11,7 @@ from audit.trail import record
 from integrations.notion.properties import Json
 from records.notion.fields import Edits
 from records.notion.layout import Layout, Slot
-from records.notion.models import Mirror, Twin
+from records.notion.models import LinkedPage, Mirror
 
 NOTHING = ("", "")
 
@@ -23,33 +23,33 @@ def from_notion(mirror: Mirror, **details: Any) -> Origin:
     )
 
 
-def edited_there(layout: Layout, twin: Twin, page: Json) -> bool:
+def edited_there(layout: Layout, linked: LinkedPage, page: Json) -> bool:
     """By content, since Notion stamps two edits in one minute alike."""
-    return any(text != twin.base.get(slot.id, NOTHING)[1] for slot, text in layout.read(page))
+    return any(text != linked.base.get(slot.id, NOTHING)[1] for slot, text in layout.read(page))
 
 
-def edited_here(layout: Layout, twin: Twin, row: Model) -> list[tuple[Slot, str]]:
+def edited_here(layout: Layout, linked: LinkedPage, row: Model) -> list[tuple[Slot, str]]:
     """What Notion has yet to be sent."""
     texts = [(s, s.field.text_of(row)) for s in layout.slots.values() if s.column.writable]
-    return [(slot, text) for slot, text in texts if text != twin.base.get(slot.id, NOTHING)[0]]
+    return [(slot, text) for slot, text in texts if text != linked.base.get(slot.id, NOTHING)[0]]
 
 
-def merge(layout: Layout, twin: Twin, row: Model, page: Json) -> None:
-    """Takes in what was edited in Notion, and moves the twin's base. The caller saves the twin."""
+def merge(layout: Layout, linked: LinkedPage, row: Model, page: Json) -> None:
+    """Takes in what was edited in Notion, and moves the link's base. The caller saves the link."""
     taken: list[tuple[Slot, str, Any]] = []
     for slot, theirs in layout.read(page):
         ours = slot.field.text_of(row)
-        if theirs in twin.sent.get(slot.id, {}):  # a write of ours did land
-            twin.base[slot.id] = [twin.sent[slot.id][theirs], theirs]
+        if theirs in linked.sent.get(slot.id, {}):  # a write of ours did land
+            linked.base[slot.id] = [linked.sent[slot.id][theirs], theirs]
         # Where the two have never met, a cell that is filled in counts as an edit.
-        our_base, their_base = twin.base.get(slot.id, (ours if theirs else "", ""))
+        our_base, their_base = linked.base.get(slot.id, (ours if theirs else "", ""))
         if ours == theirs:
             our_base = ours
         elif theirs == their_base:
             pass
         elif ours != our_base and slot.column.writable:
             _note(layout, row, slot, theirs, "和光湖这边的修改撞上了，以光湖为准。", Outcome.FAILED)
-        elif layout.book.change and slot.field.takes_edits(row):
+        elif layout.table.change and slot.field.takes_edits(row):
             try:
                 taken.append((slot, theirs, slot.field.value_of(theirs)))
             except Refusal as refusal:
@@ -57,15 +57,15 @@ def merge(layout: Layout, twin: Twin, row: Model, page: Json) -> None:
         elif slot.field.edits is Edits.PUT_BACK:
             _note(layout, row, slot, theirs, "不能在 Notion 里改，会被改回去。", Outcome.DENIED)
             our_base = theirs
-        elif slot.id in twin.base:
+        elif slot.id in linked.base:
             _note(layout, row, slot, theirs, "只由光湖写入，不会带回来。", Outcome.DENIED)
-        twin.base[slot.id] = [our_base, theirs]
-    twin.sent = {}
+        linked.base[slot.id] = [our_base, theirs]
+    linked.sent = {}
     values = {s.field.name: new for s, _, new in taken if new != getattr(row, s.field.name)}
-    if values and layout.book.change:
-        layout.book.change(from_notion(layout.mirror), row, **values)
+    if values and layout.table.change:
+        layout.table.change(from_notion(layout.mirror), row, **values)
     for slot, theirs, _ in taken:
-        twin.base[slot.id] = [slot.field.text_of(row), theirs]
+        linked.base[slot.id] = [slot.field.text_of(row), theirs]
 
 
 def _note(layout: Layout, row: Model, slot: Slot, theirs: str, why: str, outcome: Outcome) -> None:

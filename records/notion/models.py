@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Mirror(models.Model):
-    """A Notion database that holds one book's real rows, or its sandbox rows."""
+    """A Notion database that holds one table's real rows, or its sandbox rows."""
 
     class State(models.TextChoices):
         PENDING = "pending", "还没导入完"
@@ -10,7 +10,7 @@ class Mirror(models.Model):
         # Kept with its pages, so that adopting it again imports nothing twice.
         OFF = "off", "已停用"
 
-    book = models.CharField(max_length=32)  # the name of the model
+    table = models.CharField(max_length=32)  # the name of the model
     sandbox = models.BooleanField("沙箱")
     state = models.CharField("状态", max_length=8, choices=State, default=State.PENDING)
     source_id = models.CharField(max_length=36, unique=True)
@@ -26,7 +26,9 @@ class Mirror(models.Model):
         verbose_name = verbose_name_plural = "Notion 数据库"
         constraints = [
             models.UniqueConstraint(
-                name="one_mirror_a_book", fields=["book", "sandbox"], condition=models.Q(state="on")
+                name="one_mirror_a_table",
+                fields=["table", "sandbox"],
+                condition=models.Q(state="on"),
             )
         ]
 
@@ -34,10 +36,12 @@ class Mirror(models.Model):
         return f"「{self.title}」"
 
 
-class Twin(models.Model):
+class LinkedPage(models.Model):
     """A row's page in Notion. One with no page id yet says that a creation was attempted."""
 
-    mirror = models.ForeignKey(Mirror, models.CASCADE, verbose_name="数据库", related_name="twins")
+    mirror = models.ForeignKey(
+        Mirror, models.CASCADE, verbose_name="数据库", related_name="linked_pages"
+    )
     row_id = models.BigIntegerField()
     page_id = models.CharField(max_length=36, blank=True, db_index=True)
     url = models.TextField(blank=True)

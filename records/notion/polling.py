@@ -13,12 +13,12 @@ from integrations import outbox
 from integrations.notion.client import NOTION, is_set_up
 from integrations.notion.sources import read_on
 from records.notion import mirrors
-from records.notion.books import BOOKS, is_deleted
 from records.notion.changes import SYNC, sync_soon
 from records.notion.intake import Intake
 from records.notion.layout import Layout
 from records.notion.merge import edited_here
-from records.notion.models import Mirror, Twin
+from records.notion.models import LinkedPage, Mirror
+from records.notion.tables import TABLES, is_deleted
 
 POLL, RECONCILE = "notion.poll", "notion.reconcile"
 ONE_WAY_EVERY = timedelta(minutes=5)
@@ -34,7 +34,7 @@ def poll_all() -> None:
         return
     now = timezone.now()
     for mirror in Mirror.objects.filter(state=Mirror.State.ON):
-        if BOOKS[mirror.book].change or (mirror.polled_at or now) + ONE_WAY_EVERY <= now:
+        if TABLES[mirror.table].change or (mirror.polled_at or now) + ONE_WAY_EVERY <= now:
             _ask(POLL, mirror, f"读取{mirror}里的修改")
         if not mirror.reconciled_at or mirror.reconciled_at + RECONCILE_EVERY <= now:
             reconcile_soon(mirror)
@@ -66,7 +66,7 @@ def poll(job: outbox.Job) -> None:
         since = (mirror.polled_at or now) - OVERLAP
         job.payload = {"began": now.isoformat(), "at": {"last_edited_time": since.isoformat()}}
     _read_on(job, mirror)
-    if not BOOKS[mirror.book].holds_records:  # accounts change where nothing knows of Notion
+    if not TABLES[mirror.table].holds_records:  # accounts change where nothing knows of Notion
         _catch_up(mirror, after=0)
     with exclusive():
         mirror.polled_at = datetime.fromisoformat(job.payload["began"])
@@ -104,7 +104,7 @@ def _count_drift(job: outbox.Job, rows: int) -> None:
 
 @exclusive()
 def _account_for(job: outbox.Job, mirror: Mirror, drifted: int) -> None:
-    syncs = NOTION.jobs.filter(kind=SYNC, key__startswith=f"{mirror.book}:")
+    syncs = NOTION.jobs.filter(kind=SYNC, key__startswith=f"{mirror.table}:")
     if syncs.filter(reason="", created_at__gte=job.created_at).exists():  # yet to be tried
         raise outbox.Later(1)
     record_repair(
@@ -136,21 +136,26 @@ def _read_on(job: outbox.Job, mirror: Mirror) -> None:
 def _catch_up(mirror: Mirror, after: int) -> tuple[int | None, int]:
     """Queues a few rows that Notion lacks or has stale. Gives the last looked at, and how many."""
     layout = Layout(mirror)
-    some = list(layout.book.rows(mirror.sandbox).filter(pk__gt=after).order_by("pk")[:ROWS_AT_ONCE])
-    twins = {twin.row_id: twin for twin in mirror.twins.filter(row_id__in=[r.pk for r in some])}
+    some = list(
+        layout.table.rows(mirror.sandbox).filter(pk__gt=after).order_by("pk")[:ROWS_AT_ONCE]
+    )
+    linked_pages = {
+        linked.row_id: linked
+        for linked in mirror.linked_pages.filter(row_id__in=[r.pk for r in some])
+    }
     queued = 0
     for row in some:
-        if _behind(layout, twins.get(row.pk), row):
+        if _behind(layout, linked_pages.get(row.pk), row):
             sync_soon(row)
             queued += 1
-            if queued == ROOM and layout.book.holds_records:
+            if queued == ROOM and layout.table.holds_records:
                 return row.pk, queued
     return some[-1].pk if some else None, queued
 
 
-def _behind(layout: Layout, twin: Twin | None, row: Model) -> bool:
-    if not twin or not twin.page_id:
+def _behind(layout: Layout, linked: LinkedPage | None, row: Model) -> bool:
+    if not linked or not linked.page_id:
         return not is_deleted(row)
     if is_deleted(row):
-        return not (twin.trashed or twin.lost)
-    return twin.trashed or bool(edited_here(layout, twin, row))
+        return not (linked.trashed or linked.lost)
+    return linked.trashed or bool(edited_here(layout, linked, row))

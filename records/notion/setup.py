@@ -16,10 +16,10 @@ from integrations.notion.sources import Source, read_on, source_at
 from integrations.outbox import NotSent
 from records.models import SANDBOX_TAG
 from records.notion import mirrors, sync
-from records.notion.books import BOOKS, Book
 from records.notion.intake import Intake
 from records.notion.models import Mirror
 from records.notion.polling import reconcile_soon
+from records.notion.tables import TABLES, Table
 
 T = TypeVar("T")
 
@@ -41,34 +41,27 @@ def patiently(step: Callable[[], T]) -> T:
             time.sleep(wait if isinstance(failure, NotSent) else sync.SETTLING.total_seconds())
 
 
-def purposes() -> Iterator[tuple[Book, bool]]:
-    """Each book, and whether for the sandbox."""
-    yield from ((book, False) for book in BOOKS.values())
-    yield from ((book, True) for book in BOOKS.values() if book.holds_records)
+def purposes() -> Iterator[tuple[Table, bool]]:
+    """Each table, and whether for the sandbox."""
+    yield from ((table, False) for table in TABLES.values())
+    yield from ((table, True) for table in TABLES.values() if table.holds_records)
 
 
-def database_under(page_id: str, book: Book, sandbox: bool) -> Source:
+def database_under(page_id: str, table: Table, sandbox: bool) -> Source:
     """Creates it, unless an earlier attempt has."""
-    title = f"{SANDBOX_TAG} " * sandbox + f"光湖 · {book.label}"
+    title = f"{SANDBOX_TAG} " * sandbox + f"光湖 · {table.label}"
 
     def find_or_create() -> str:
         for block in client.children(page_id):
             if block["type"] == "child_database" and block["child_database"]["title"] == title:
                 return str(block["id"])
-        return str(client.create_database(page_id, title, _columns_of(book))["id"])
+        return str(client.create_database(page_id, title, _columns_of(table))["id"])
 
     return patiently(partial(source_at, patiently(find_or_create)))
 
 
-def _columns_of(book: Book) -> Json:
-    return {
-        field.label: {
-            field.type: {"options": [{"name": name} for name in field.choices]}
-            if field.choices
-            else {}
-        }
-        for field in book.fields
-    }
+def _columns_of(table: Table) -> Json:
+    return {field.label: field.schema for field in table.fields}
 
 
 def adopt(by: Origin, mirror: Mirror, on_read: Callable[[int], object]) -> Intake:

@@ -22,13 +22,18 @@ Values = dict[str, Any]
 def create_ticket(
     by: Origin, files: Sequence[Attachment] = (), note: str = "", **values: Any
 ) -> Ticket:
-    ticket = new_ticket(by, file_count=len(files), note_count=int(bool(note)), **values)
-    rows.add(by, ticket, "create_ticket")
+    counts = {"file_count": len(files), "note_count": int(bool(note))}
+    ticket = add_quietly(by, "create_ticket", **counts, **values)
     if note:
         ticket.notes.create(author_name=by.name, text=note)
-    labels.index([ticket])
     _attach(ticket, files)
     telling.tell_of_filing(by, ticket, note)
+    return ticket
+
+
+def add_quietly(by: Origin, operation: str, **values: Any) -> Ticket:
+    ticket = rows.add(by, new_ticket(by, **values), operation)
+    labels.index([ticket])
     return ticket
 
 

@@ -62,7 +62,7 @@ def test_a_page_that_is_gone_for_good_is_created_again(page_of, workspace, manag
     manager.data("update_ticket", ticket=1, priority="P0")
     aside(run_jobs)
     page = page_of("冰朔")
-    page.goto("/admin/records/twin/")
+    page.goto("/admin/records/linkedpage/")
     act(page, "create_again")
     expect(page.locator(".messagelist")).to_contain_text("1 个页面")
     aside(run_jobs)
@@ -74,6 +74,6 @@ def test_a_page_that_is_gone_for_good_is_created_again(page_of, workspace, manag
 def test_only_managers_see_these_pages(visit, workspace):
     for name, status in [("冰朔", 200), ("肥猫", 403)]:
         visitor = visit(name, **({} if status == 200 else {"level": 2}))
-        for path in ("integrations/job/", "records/mirror/1/change/", "records/twin/"):
+        for path in ("integrations/job/", "records/mirror/1/change/", "records/linkedpage/"):
             answer = visitor.get(f"/admin/{path}", follow_redirects=False)
             assert (answer.status_code == 200) == (status == 200)

@@ -144,8 +144,9 @@ def test_an_existing_book_is_imported_and_then_written_in_its_own_words(notion, 
     )
     assert Entry.objects.filter(door="notion").first().arguments["unread"] == {"提交者": "外包小王"}
     assert not Message.objects.exists()
-    assert book.rows() == [row | {"光湖编号": ""} for row in rows]
-    assert book.columns.pop("光湖编号") and book.columns == columns
+    added = dict.fromkeys(["标签", "关闭原因", "重复于", "光湖编号"], "")
+    assert book.rows() == [row | added for row in rows]
+    assert all(book.columns.pop(name) for name in added) and book.columns == columns
 
     manager.data("update_ticket", ticket=1, status="已完成", assignee="页页")
     manager.data("create_ticket", title="新的", priority="P0", module="status-board")
@@ -218,7 +219,10 @@ def test_developers_are_matched_and_never_created(notion, team):
 def test_a_column_of_theirs_with_our_keys_name_is_left_alone(notion):
     book = notion.add_database("簿", {"标题": TITLE, "光湖编号": {"number": {}}})
     adopt("tickets", book)
-    assert [each["type"] for each in book.columns.values()] == ["title", "number", "rich_text"]
+    assert [book.columns[name]["type"] for name in ("光湖编号", "光湖编号 2")] == [
+        "number",
+        "rich_text",
+    ]
 
 
 def test_one_database_cannot_be_both_real_and_sandbox(notion):

@@ -47,6 +47,7 @@ def test_a_ticket_arrives_after_the_reply_and_its_changes_follow(workspace, mana
         "状态": "已完成",
         "负责人": "肥猫",
         "光湖备注": "冰朔：修好了",
+        **dict.fromkeys(["截止日期", "标签", "关闭原因", "重复于"], ""),
     }
     (update,) = workspace.received("PATCH")
     assert set(update.json["properties"]) == {"状态", "负责人", "光湖备注"}

@@ -278,12 +278,14 @@ def _accepted(source, properties):
         value = cell[kind]
         if kind in ("title", "rich_text"):
             cells[column["id"]] = _joined(value)
+        elif kind == "date" and value and len(value["start"]) == len("2027-01-08"):
+            cells[column["id"]] = value["start"]
         elif kind == "date":
             moment = value and datetime.fromisoformat(value["start"])
             cells[column["id"]] = moment.isoformat(timespec="milliseconds") if moment else ""
         else:
-            chosen = value[0] if value and kind == "multi_select" else value
-            cells[column["id"]] = _option(column, chosen["name"]) if chosen else ""
+            chosen = value if kind == "multi_select" else [value] * bool(value)
+            cells[column["id"]] = ",".join(_option(column, each["name"]) for each in chosen)
     return cells
 
 
@@ -327,5 +329,7 @@ def _cell(column, content):
     elif kind == "date":
         value = {"start": content, "end": None}
     else:
-        value = [{"name": content}] if kind in LISTS else {"name": content}
+        value = (
+            [{"name": name} for name in content.split(",")] if kind in LISTS else {"name": content}
+        )
     return {"id": column["id"], "type": kind, kind: value}

@@ -16,10 +16,10 @@ from guanghu.installation import InstallationCommand
 from integrations.notion import client
 from integrations.notion.sources import source_at
 from records.notion import mirrors, setup
-from records.notion.books import BOOKS, KEY
 from records.notion.layout import Layout
 from records.notion.models import Mirror
 from records.notion.report import mapping_of
+from records.notion.tables import KEY, TABLES
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Command(InstallationCommand):
         create = actions.add_parser("setup", help="在一个页面下创建还没有的正式和沙箱数据库")
         create.add_argument("page", help="页面的链接")
         adopt = actions.add_parser("adopt", help="接入一个已有的数据库，并导入它的行")
-        adopt.add_argument("book", help="、".join(book.word for book in BOOKS.values()))
+        adopt.add_argument("table", help="、".join(table.word for table in TABLES.values()))
         adopt.add_argument("url", help="数据库的链接")
         adopt.add_argument("--sandbox", action="store_true", help="用来放沙箱里的记录")
         adopt.add_argument("--yes", action="store_true", help="不再询问，直接导入")
@@ -48,18 +48,18 @@ class Command(InstallationCommand):
     def setup(self, page: str, **options: Any) -> None:
         page_id = client.id_in(page)
         self.stdout.write(FREE_PLAN)
-        for book, sandbox in setup.purposes():
-            same_purpose = Mirror.objects.filter(book=book.name, sandbox=sandbox)
+        for table, sandbox in setup.purposes():
+            same_purpose = Mirror.objects.filter(table=table.name, sandbox=sandbox)
             if mirror := same_purpose.filter(state=Mirror.State.ON).first():
                 self.stdout.write(f"{mirrors.purpose_of(mirror)}已经在{mirror}里，不再创建。")
                 continue
-            source = setup.database_under(page_id, book, sandbox)
-            self.start(mirrors.propose(book, source, sandbox))
+            source = setup.database_under(page_id, table, sandbox)
+            self.start(mirrors.propose(table, source, sandbox))
         self.stdout.write("好了。光湖运行时，已有的记录会陆续出现在 Notion 里。")
 
-    def adopt(self, book: str, url: str, sandbox: bool, yes: bool, **options: Any) -> None:
-        books = {name: each for each in BOOKS.values() for name in (each.word, each.label)}
-        chosen = _one_of(books, book)
+    def adopt(self, table: str, url: str, sandbox: bool, yes: bool, **options: Any) -> None:
+        tables = {name: each for each in TABLES.values() for name in (each.word, each.label)}
+        chosen = _one_of(tables, table)
         mirror = mirrors.propose(chosen, setup.patiently(partial(source_at, url)), sandbox)
         _correct(mirror, options["column"], options["option"])
         self.show(mirror)
@@ -114,7 +114,7 @@ def _pairs(typed: Iterable[str]) -> Iterable[tuple[str, str]]:
 
 def _correct(mirror: Mirror, columns: list[str], options: list[str]) -> None:
     by, layout = the_system(Door.COMMAND), Layout(mirror)
-    fields = {field.label: field.name for field in layout.book.fields if field is not KEY}
+    fields = {field.label: field.name for field in layout.table.fields if field is not KEY}
     ids = {column.name: column.id for column in layout.columns.values()}
     chosen = {_one_of(fields, a): b and _one_of(ids, b) for a, b in _pairs(columns)}
     mirrors.correct(by, mirror, chosen, {})

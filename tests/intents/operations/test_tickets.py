@@ -22,7 +22,7 @@ def test_a_new_ticket_has_defaults_and_keeps_what_was_typed(executor):
 
 def test_names_are_read_as_people_type_them(manager):
     for module in ["Status Board", "ｓｔａｔｕｓ＿ｂｏａｒｄ", "状态看板"]:
-        ticket = manager.data("create_ticket", title="长" * 200, module=module, priority="ｐ０")
+        ticket = manager.data("create_ticket", title="长" * 60, module=module, priority="ｐ０")
         assert (ticket["module"], ticket["priority"]) == ("status-board", "P0")
     for person in ["ｄｅｖ－００２", "dev2", "肥猫"]:
         assert (

@@ -12,10 +12,13 @@ from django.utils.timezone import localtime
 
 from accounts.models import Developer
 from audit.origin import Origin
+from integrations.notion.properties import BETWEEN
 from records import progress, rows, tickets
 from records.models import Agent, MaintenanceEntry, Receipt, Record, Syslog, Ticket
 from records.notion import fields
 from records.notion.fields import Edits, Field, line
+from records.tickets import labels
+from records.tickets.changing import add_quietly
 
 NOTES_SHOWN = 20_000  # characters
 
@@ -34,17 +37,18 @@ def is_deleted(row: Model) -> bool:
     return isinstance(row, Record) and row.deleted
 
 
-KEY = Field("key", "光湖编号", "rich_text", edits=Edits.PUT_BACK, show=key_of)
+KEY = Field("key", "光湖编号", "rich_text", edits=Edits.PUT_BACK, show=key_of, only_shown=True)
 
 
 @dataclass(frozen=True)
-class Book:
+class Table:
     word: str  # for the command line
     label: str
     model: type[Model]
     fields: tuple[Field, ...]
     change: Callable[..., object] | None = None  # (by, row, **values), if edits come back
     create: Callable[..., Record] | None = None  # (by, **values), if new rows do
+    store: Callable[..., Record] | None = None  # (by, operation, **values), if saving is not enough
 
     @property
     def name(self) -> str:
@@ -105,7 +109,7 @@ _DONE = "完成 已关闭 关闭 已解决 已修复 Done Complete Completed Clo
 _IN_PROGRESS = "处理中 开发中 In-progress Doing"
 
 # fmt: off
-TICKETS = Book("tickets", "工单", Ticket, (
+TICKETS = Table("tickets", "工单", Ticket, (
     Field("title", "工单标题", "title", edits=_TAKEN, take=line(200, required=True)),
     Field("description", "描述", "rich_text", "详情 说明 内容 问题描述 Description", _TAKEN),
     Field("priority", "优先级", "select", "紧急程度 优先度 Priority", _TAKEN, choices={
@@ -116,18 +120,35 @@ TICKETS = Book("tickets", "工单", Ticket, (
     _author("提交人", _SUBMITTER),
     Field("status", "状态", "select", f"工单状态 处理状态 {_STATUS}", _TAKEN, choices={
         "待处理": "未开始 待办 新建 未处理 未完成 To-do Not-started Open Backlog",
-        "进行中": f"执行中 {_IN_PROGRESS}", "已完成": _DONE,
-    }),
+        "进行中": f"执行中 {_IN_PROGRESS}", "待验证": "待验收", "已完成": _DONE,
+    }, stand_ins={"待验证": "进行中"}),
     Field(
         "assignee", "负责人", "rich_text", "处理人 指派给 经办人 Assignee", _TAKEN,
         show=lambda ticket: ticket.assignee.name if ticket.assignee else "",
         take=fields.active_person,
     ),
-    Field("notes", "光湖备注", "rich_text", show=_notes),
+    Field(
+        "due", "截止日期", "date", "截止 截止时间 到期日 期限 Due Due-date Deadline", _TAKEN,
+        take=fields.day, added_if_missing=True,
+    ),
+    Field(
+        "labels", "标签", "multi_select", "Tags Labels", _TAKEN, added_if_missing=True,
+        show=lambda ticket: BETWEEN.join(ticket.labels),
+        take=lambda text: labels.changed([], labels.split(text)),
+    ),
+    Field(
+        "resolution", "关闭原因", "select", edits=_TAKEN, optional=True, added_if_missing=True,
+        choices={"不修": "不做 Wontfix Won't-fix", "重复": "Duplicate"},
+    ),
+    Field(
+        "duplicate_of", "重复于", "rich_text", added_if_missing=True, only_shown=True,
+        show=lambda ticket: f"#{ticket.duplicate_of_id}" if ticket.duplicate_of_id else "",
+    ),
+    Field("notes", "光湖备注", "rich_text", show=_notes, only_shown=True),
     KEY,
-), tickets.update_ticket, tickets.create_ticket)
+), tickets.update_ticket, tickets.create_ticket, add_quietly)
 
-SYSLOGS = Book("syslogs", "SYSLOG", Syslog, (
+SYSLOGS = Table("syslogs", "SYSLOG", Syslog, (
     Field("content", "SYSLOG内容", "title", edits=_TAKEN, take=line(sys.maxsize, required=True)),
     Field("type", "类型", "select", _TYPE, _TAKEN, choices={
         "日常": "日报", "Bug修复": "Bug 修复 Fix", "功能完成": "功能 Feature",
@@ -138,7 +159,7 @@ SYSLOGS = Book("syslogs", "SYSLOG", Syslog, (
     KEY,
 ), _change_syslog, _add_syslog)
 
-MAINTENANCE = Book("maintenance", "维护日志", MaintenanceEntry, (
+MAINTENANCE = Table("maintenance", "维护日志", MaintenanceEntry, (
     Field("content", "标题", "title"),
     Field("type", "类型", "select", f"维护类型 {_TYPE}", choices={
         "日常维护": "日常 维护", "权限变更": "权限", "部署": "上线 发布 Deploy",
@@ -147,7 +168,7 @@ MAINTENANCE = Book("maintenance", "维护日志", MaintenanceEntry, (
     KEY,
 ))
 
-RECEIPTS = Book("receipts", "回执", Receipt, (
+RECEIPTS = Table("receipts", "回执", Receipt, (
     Field("instruction_id", "指令编号", "title", take=fields.instruction_id),
     Field("status", "执行状态", "select", f"状态 {_STATUS}", choices={
         "已提交": "已接收 已回执 待处理 未开始 To-do", "执行中": f"进行中 {_IN_PROGRESS}",
@@ -161,7 +182,7 @@ RECEIPTS = Book("receipts", "回执", Receipt, (
     KEY,
 ))
 
-AGENTS = Book("agents", "Agent", Agent, (
+AGENTS = Table("agents", "Agent", Agent, (
     *_account("Agent编号", "编号 AgentID ID"),
     Field("duty", "职责", "rich_text", "描述 说明"),
     Field("status", "状态", "select", f"运行状态 {_STATUS}", Edits.PUT_BACK, choices={
@@ -171,7 +192,7 @@ AGENTS = Book("agents", "Agent", Agent, (
     KEY,
 ))
 
-DEVELOPERS = Book("developers", "开发者", Developer, (
+DEVELOPERS = Table("developers", "开发者", Developer, (
     *_account("开发者编号", _DEV_NUMBER),
     Field("status", "状态", "rich_text", _STATUS, _TAKEN, take=line(200)),
     Field("current_work", "当前工作", "rich_text", "当前任务 正在做 在做 工作内容", _TAKEN),
@@ -179,4 +200,6 @@ DEVELOPERS = Book("developers", "开发者", Developer, (
 ), progress.set_progress)
 # fmt: on
 
-BOOKS = {book.name: book for book in (TICKETS, SYSLOGS, MAINTENANCE, RECEIPTS, AGENTS, DEVELOPERS)}
+TABLES = {
+    table.name: table for table in (TICKETS, SYSLOGS, MAINTENANCE, RECEIPTS, AGENTS, DEVELOPERS)
+}
