@@ -6,7 +6,7 @@ Only rows are written, since a version's objects never change. Call it inside th
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.errors import NotFound
 from accounts.models import Developer
@@ -28,8 +28,9 @@ def _assets(owner: Developer, session: str | None, **listed_as: object) -> Query
 
 
 def find(owner: Developer, session: str | None, typed: str) -> Asset:
-    """By id; or by name, in this conversation before anywhere else."""
-    if asset := _assets(owner, None).filter(pk=typed).first():
+    """By its id or that of a handout of it; or by name, in this conversation before any other."""
+    handed_out = Handout.objects.filter(pk=typed).values("key")
+    if asset := _assets(owner, None).filter(Q(pk=typed) | Q(current__key__in=handed_out)).first():
         return asset
     newest = dict(_assets(owner, session).reverse().values_list("name", "pk"))
     try:
@@ -48,7 +49,7 @@ def uploads(
     owner: Developer, session: str | None, since: datetime | None = None
 ) -> QuerySet[Asset]:
     """Newest first. With `since`, only those that nobody has been given yet."""
-    uploaded = _assets(owner, session, kind__in=UPLOADED)
+    uploaded = _assets(owner, session, kind__in=UPLOADED) if session else _assets(owner, None)
     if since is None:
         return uploaded
     given = Handout.objects.values("key")

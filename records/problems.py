@@ -55,7 +55,7 @@ def report_card(report: ProblemReport, *, to_decide: bool = False) -> Card:
 @exclusive()
 def report(by: Actor, files: Sequence[Attachment], **values: Any) -> ProblemReport:
     made = rows.add(by, ProblemReport(**values), "report_problem")
-    made.files.set(files, bulk=False)
+    made.files.add(*files, bulk=False)
     card, number = report_card(made, to_decide=True), f"第{made.pk}条反馈"
     text = f"{by.name}提交了{made}。可以说「受理{number}」，或者「不受理{number}」并说明原因。"
     for person in deciders_for(made.module).exclude(pk=by.developer.pk):

@@ -13,8 +13,15 @@ from records.models import Ticket
 from tests.support.state import earlier
 
 FIRST_IMAGE = {
-    **{"author_id": None, "sandbox": False, "deleted": False, "title": "白屏", "description": ""},
-    **{"priority": "P2", "status": "待处理", "module_id": None, "assignee_id": None},
+    "author_id": None,
+    "sandbox": False,
+    "deleted": False,
+    "title": "白屏",
+    "description": "",
+    "priority": "P2",
+    "status": "待处理",
+    "module_id": None,
+    "assignee_id": None,
     "note_count": 0,
 }
 

@@ -10,6 +10,7 @@ from accounts.models import Developer
 from approvals.models import Release
 from audit.models import Entry
 from conversations.models import Message
+from mindspace.models import Handout
 from records.models import (
     Agent,
     Broadcast,
@@ -32,8 +33,14 @@ def records(sandbox):
 
 
 def real_state():
+    shared = Handout.objects.exclude(recipient=None)
     people = Developer.objects.values("number", "level", "environment", "status", "is_active")
-    return [*records(sandbox=False), list(people), list(Agent.objects.values())]
+    return [
+        *records(sandbox=False),
+        list(people),
+        list(Agent.objects.values()),
+        list(shared.values()),
+    ]
 
 
 def whole_state():

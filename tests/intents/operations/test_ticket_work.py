@@ -119,9 +119,10 @@ def test_the_reporter_is_asked_to_verify(manager, executor):
 
 @pytest.fixture
 def backlog(manager, executor):
+    first, second = day(-2), day(-5)
     with earlier(days=40):
-        manager.data("create_ticket", title="一", due=day(-2), labels=["安卓"], priority="P3")
-        manager.data("create_ticket", title="二", due=day(-5), assignee="肥猫")
+        manager.data("create_ticket", title="一", due=first, labels=["安卓"], priority="P3")
+        manager.data("create_ticket", title="二", due=second, assignee="肥猫")
     executor.data("create_ticket", title="三", due=day(0), assignee="肥猫", labels=["安卓", "iOS"])
     executor.data("create_ticket", title="四", priority="P0", assignee="桔子", module="frontend")
     manager.data("update_ticket", ticket=2, status="已完成")
