@@ -11,7 +11,8 @@ LEVEL_OF = {
     for level, permissions in {
         Level.OBSERVER: "dev:read_self ticket:read syslog:read agent:read repo:read",
         Level.LEARNER: "ticket:create syslog:submit deploy:preview file:write",
-        Level.EXECUTOR: "dev:update_self ticket:update deploy:production maintenance:log",
+        Level.EXECUTOR: "dev:update_self ticket:update deploy:production maintenance:log "
+        "member:reach ticket:import",
         Level.MANAGER: "dev:read_all dev:update_all ticket:delete agent:update broadcast:create "
         "permission:manage",
     }.items()
@@ -63,6 +64,11 @@ def require_write(
         raise Denied(f"{what}在沙箱里做不了。先说「切到正式环境」，再来一次就好。")
     if not developer.in_sandbox and developer.level < Level.EXECUTOR:
         raise Denied("你在正式环境只能查看。说「回沙箱」，就可以放心练习了。")
+
+
+def require_reach(developer: Developer, what: str) -> None:
+    """For a reminder, a nudge, a mention or a shared file that goes to another person."""
+    require_write(developer, "member:reach", what=what, has_sandbox_form=False)
 
 
 def owns(developer: Developer, module: Module) -> bool:

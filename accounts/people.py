@@ -33,6 +33,11 @@ def free_number(typed: str) -> str:
     return number
 
 
+def next_number() -> str:
+    taken = Developer.objects.filter(number__regex=r"^DEV-[0-9]+$")
+    return f"DEV-{max((int(each.number[4:]) for each in taken), default=0) + 1:03}"
+
+
 @exclusive()
 def add_developer(
     by: Origin, number: str, name: str, level: int = Level.OBSERVER, *, is_agent: bool = False

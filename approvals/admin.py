@@ -3,47 +3,25 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Model, QuerySet
-from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from accounts.actor import signed_in
 from accounts.admin import manager_doing
 from accounts.errors import Refusal
-from approvals import review
+from approvals import review, rules
 from approvals.models import Approval, Approver, Finding, ProtectedPath, Release
 from audit.admin import ReadOnlyAdmin
-from audit.trail import record
 
 
 class RuleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Audits each change. The admin site then voids any request whose approvers it changed."""
 
     def save_model(self, request: HttpRequest, obj: Model, form: Any, change: bool) -> None:
-        before = model_to_dict(self.model.objects.get(pk=obj.pk)) if change else None
-        obj.save()
-        summary = f"{'修改' if change else '添加'}了{self.opts.verbose_name}：{obj}"
-        operation = f"save_{self.opts.model_name}"
-        record(
-            manager_doing(request, operation),
-            operation,
-            summary,
-            row=obj,
-            before=before,
-            after=model_to_dict(obj),
-        )
+        rules.save_rule(manager_doing(request, f"save_{self.opts.model_name}"), obj)
 
     def delete_model(self, request: HttpRequest, obj: Model) -> None:
-        summary = f"删除了{self.opts.verbose_name}：{obj}"
-        operation = f"delete_{self.opts.model_name}"
-        record(
-            manager_doing(request, operation),
-            operation,
-            summary,
-            row=obj,
-            before=model_to_dict(obj),
-        )
-        obj.delete()
+        rules.remove_rule(manager_doing(request, f"delete_{self.opts.model_name}"), obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
         for row in queryset:

@@ -33,7 +33,11 @@ class Period:
     word: str = ""  # the key of PERIODS that named it
 
     def __str__(self) -> str:
-        return self.word or f"{self.first}..{self.last}"
+        return self.word or self.ends
+
+    @property
+    def ends(self) -> str:
+        return f"{self.first}..{self.last}"
 
     @property
     def start(self) -> datetime:
@@ -65,6 +69,10 @@ class Period:
 
 def midnight(day: date) -> datetime:
     return make_aware(datetime.combine(day, time()))
+
+
+def is_weekday(day: date) -> bool:
+    return day.weekday() < 5
 
 
 def named_period(word: str, today: date | None = None) -> Period:

@@ -1,6 +1,6 @@
 """Narrowing the audit without reading all of it."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django.contrib import admin
@@ -8,9 +8,10 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.cache import cache
 from django.db.models import Max, Min, QuerySet
 from django.http import HttpRequest
-from django.utils.timezone import localdate, make_aware
+from django.utils.timezone import localdate
 
 from audit import chain
+from audit.days import Period
 from audit.models import Entry
 
 DAY = timedelta(days=1)
@@ -18,11 +19,10 @@ DAY = timedelta(days=1)
 
 def during(entries: QuerySet[Entry], first: date, last: date) -> QuerySet[Entry]:
     """From the first day to the last, both whole, in the team's zone."""
-    start, end = (make_aware(datetime.combine(day, time.min)) for day in (first, last + DAY))
-    period = {"at__gte": start, "at__lt": end}
+    period = Period(first, last).covers("at")
     # Every index ends in the number, so a range of numbers narrows the other filters too.
-    ends = Entry.objects.filter(**period).aggregate(low=Min("id"), high=Max("id"))
-    return entries.filter(**period, id__range=(ends["low"] or 0, ends["high"] or 0))
+    ends = Entry.objects.filter(period).aggregate(low=Min("id"), high=Max("id"))
+    return entries.filter(period, id__range=(ends["low"] or 0, ends["high"] or 0))
 
 
 def seen_so_far() -> set[tuple[str, str, str]]:

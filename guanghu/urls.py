@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("intents.doors.chat.urls")),
     path("", include("onboarding.urls")),
     path("", include("autonomy.urls")),
+    path("", include("routine.urls")),
     path("", include("approvals.urls")),
     path("", include("records.urls")),
     path("", include("mindspace.urls")),

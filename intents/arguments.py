@@ -72,6 +72,7 @@ def _as_typed(value: object) -> object:
 
 
 Title = Annotated[str, _text(1, LONGEST_TITLE), AfterValidator(_visible)]
+Name = Annotated[str, _text(1, 40), AfterValidator(_visible)]
 Text = Annotated[str, _text(1, LONGEST_MESSAGE), AfterValidator(_visible)]
 TextOrBlank = Annotated[str, _text(0, LONGEST_MESSAGE), AfterValidator(without_nul)]
 AS_TYPED = BeforeValidator(_as_typed)  # for whole numbers: １２ and #12 are 12
@@ -137,3 +138,11 @@ SpanOrOverdue = Annotated[
 ]
 ModuleName = Annotated[Module, named(find_module, lambda module: module.name)]
 DeveloperName = Annotated[Developer, named(find_developer, lambda each: each.number)]
+
+
+def _find_member(typed: str) -> Developer:
+    return find_developer(typed, Developer.objects.people())
+
+
+MemberName = Annotated[Developer, named(_find_member, lambda each: each.number)]  # active, no agent
+MemberOrAll = Annotated[Developer | str, or_word("ALL", _find_member, lambda each: each.number)]

@@ -66,3 +66,9 @@ def counted(data: dict[str, Any], noun: str, none: str) -> str:
     if not count:
         return none
     return f"共 {count} {noun}" + (f"，这里列出 {shown} {noun[0]}。" if shown < count else "。")
+
+
+def scope_of(*conditions: object) -> str:
+    """What a list was narrowed by, to say before its count."""
+    said = " · ".join(str(each) for each in conditions if each)
+    return f"{said}：" if said else ""

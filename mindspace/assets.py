@@ -155,13 +155,17 @@ def version_of(asset: Asset, number: int | None) -> Version:
     return access.one(asset.versions.all(), "版本", number=number) if number else asset.current
 
 
+def read_bytes(asset: Asset, limit: int) -> bytes:
+    require_size(asset.name, asset.current.size, limit)
+    return storage.get(asset.current.key)
+
+
 def read_text(asset: Asset, limit: int) -> str:
     return decoded(asset, limit).text
 
 
 def decoded(asset: Asset, limit: int) -> Decoded:
-    require_size(asset.name, asset.current.size, limit)
-    found = decode(storage.get(asset.current.key))
+    found = decode(read_bytes(asset, limit))
     if "\0" in found.text:
         raise Invalid(f"{quoted(asset)}不是文本文件。")
     return found

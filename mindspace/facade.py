@@ -124,6 +124,12 @@ def read_text(owner: Person, asset_id: str, limit: int) -> str:
         raise Unavailable(storage.UNAVAILABLE) from None
 
 
+@served(timeout=30)
+def read_bytes(owner: Person, asset_id: str, limit: int) -> bytes:
+    """Not for inside a transaction."""
+    return assets.read_bytes(access.one(_assets(owner), "文件", pk=asset_id), limit)
+
+
 @_write
 def save(
     by: By,

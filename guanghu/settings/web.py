@@ -15,6 +15,7 @@ INSTALLED_APPS = [
     "intents",
     "onboarding",
     "autonomy",
+    "routine",
     "approvals",
     "records",
     "mindspace",

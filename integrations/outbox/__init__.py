@@ -13,7 +13,7 @@ A handler runs with no transaction open, and how it ends decides what becomes of
 
 from integrations.models import Job
 from integrations.outbox.outcomes import Later, NotSent, finish, requeue_abandoned
-from integrations.outbox.queue import cancel, enqueue, enqueue_once, give_up, retry
+from integrations.outbox.queue import cancel, enqueue, enqueue_many, enqueue_once, give_up, retry
 from integrations.outbox.registry import Service, handler
 from integrations.outbox.services import pace, pause, resume, set_interval, standings
 
@@ -24,6 +24,7 @@ __all__ = [
     "Service",
     "cancel",
     "enqueue",
+    "enqueue_many",
     "enqueue_once",
     "finish",
     "give_up",

@@ -1,5 +1,6 @@
 """Putting jobs in, and taking them out by hand."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -30,6 +31,17 @@ def enqueue(
         label=label or key,
         payload=payload or {},
         due_at=timezone.now() + timedelta(seconds=delay),
+    )
+
+
+@exclusive()
+def enqueue_many(kind: str, labels: Mapping[str, str]) -> None:
+    """A job with no payload for each key."""
+    service = HANDLERS[kind].service.name
+    wake(service)
+    Job.objects.bulk_create(
+        Job(service=service, kind=kind, key=key, label=label, payload={}, due_at=timezone.now())
+        for key, label in labels.items()
     )
 
 

@@ -5,15 +5,17 @@ from django.utils.timezone import localtime
 from pydantic import Field
 
 from accounts import access
+from audit.filters import during
 from audit.models import Entry
 from audit.trail import image
-from intents.arguments import DeveloperName
-from intents.listing import Paged, badge, counted, link, page_of, table
+from intents.arguments import DeveloperName, Span
+from intents.listing import Paged, badge, counted, link, page_of, scope_of, table
 from intents.registry import Call, Result, operation
 
 
 class AuditQuery(Paged):
     dev_id: DeveloperName | None = Field(None, title="成员")
+    period: Span | None = Field(None, title="时段")
 
 
 def entry_data(entry: Entry) -> dict[str, Any]:
@@ -36,6 +38,8 @@ def query_audit(by: Call, args: AuditQuery) -> Result:
     entries = access.audit_visible_to(by.developer)
     if args.dev_id:
         entries = entries.filter(actor=args.dev_id.number)
+    if args.period:
+        entries = during(entries, args.period.first, args.period.last)
     shown, data = page_of(entries, args.page, args.page_size, entry_data)
     card = table(
         ["操作", "谁", "结果", "时间"],
@@ -50,4 +54,5 @@ def query_audit(by: Call, args: AuditQuery) -> Result:
         ),
         more=reverse("audit"),
     )
-    return Result(counted(data, "条操作记录", none="还没有操作记录。"), data, card)
+    scope = scope_of(args.dev_id and args.dev_id.name, args.period and args.period.spelled)
+    return Result(scope + counted(data, "条操作记录", none="还没有操作记录。"), data, card)

@@ -13,6 +13,7 @@ from intents.understanding.types import Focus
 from onboarding.levels import level_name
 from onboarding.readiness import DAYS_NEEDED, WRITES_NEEDED, Readiness, readiness_of
 from records import progress, tickets
+from routine.agenda import agenda_of
 
 
 class DeveloperQuery(Paged):
@@ -39,14 +40,15 @@ def developer_data(developer: Developer) -> dict[str, Any]:
 @operation(
     "看我的进度",
     permission="dev:read_self",
-    examples=["我的进度", "我现在什么情况", "我还有什么没做"],
+    examples=["我的进度", "我今天该干啥", "我现在什么情况", "我还有什么没做"],
 )
 def query_my_status(by: Call, args: Arguments) -> Result:
-    """查看我的等级、状态、模块和还没完成的工单。"""
+    """查看我今天该做什么：按缓急排好的工单、到期的、等着我的，还有我的等级和模块。"""
     me = by.developer
-    unfinished = tickets.search(me, status=tickets.UNFINISHED, mine=True)
-    data = developer_data(me) | {"open_tickets": unfinished.count()}
-    shown = list(unfinished[:5])
+    agenda = agenda_of(me)
+    shown = agenda.tickets
+    data = developer_data(me) | agenda.counts
+    data["tickets"] = [{"id": each.pk, "label": each.tagged(each.title)} for each in shown]
     readiness = readiness_of([me]).get(me)
     if readiness:
         data["readiness"] = asdict(readiness) | {
@@ -59,7 +61,7 @@ def query_my_status(by: Call, args: Arguments) -> Result:
         **data,
         "level_name": level_name(me.level),
         "environment_name": me.get_environment_display(),
-        "tickets": [{"id": each.pk, "label": each.tagged(each.title)} for each in shown],
+        "agenda": agenda.items,
         "more": f"{reverse('tickets')}?mine=1&status={tickets.UNFINISHED}",
     }
     doing = "".join(
@@ -70,7 +72,7 @@ def query_my_status(by: Call, args: Arguments) -> Result:
     left = (
         f"还有 {data['open_tickets']} 个工单没完成" if data["open_tickets"] else "没有未完成的工单"
     )
-    reply = f"{me.name}，你是 {level_name(me.level)}，{left}。{doing}"
+    reply = f"{me.name}，你是 {level_name(me.level)}，{left}。{agenda.sentence}{doing}"
     reply += _outlook(readiness) if readiness else ""
     return Result(reply, data, card, Focus(tuple(each.pk for each in shown)) if shown else None)
 

@@ -6,17 +6,24 @@ from pydantic import Field
 
 from accounts.errors import Denied, Invalid, NotFound
 from accounts.names import quoted
+from audit.days import named_period
 from audit.trail import record
-from intents.arguments import Arguments, Missing, Title, one_of
+from intents.arguments import Arguments, DeveloperName, Missing, Span, Text, Title, one_of
 from intents.listing import Paged, counted
 from intents.registry import Call, Preview, Result, operation
 from intents.reports import jobs as reports
+from intents.reports.summary import title_of
 from mindspace import access, cards, facade, filetypes, jobs
 from mindspace.documents import SUFFIXES
+
+LONGEST_NOTE = 2000
 
 
 class ReportRequest(Arguments):
     format: Annotated[str, one_of(SUFFIXES)] = Field("html", title="格式")
+    period: Span | None = Field(None, title="时段", description="不填是本周")
+    dev_id: DeveloperName | None = Field(None, title="成员", description="不填是整个团队")
+    note: Annotated[Text, Field(max_length=LONGEST_NOTE)] | None = Field(None, title="补充的一段")
 
 
 class PageChoice(Arguments):
@@ -37,16 +44,21 @@ def query_files(by: Call, args: Paged) -> Result:
     "生成周报",
     permission="file:write",
     writes=True,
-    examples=["生成本周周报", "生成一份PDF格式的周报"],
+    prepare=lambda by, args: reports.require_room(by, by.conversation),
+    examples=["生成本周周报", "生成一份PDF格式的周报", "上周的周报也来一份"],
 )
 def create_report(by: Call, args: ReportRequest) -> Result:
-    """用本周的工单、日志和发布记录生成周报：网页、Word、PDF 或长图。"""
-    reports.request(by, by.conversation, args.format)
-    record(by, "create_report", f"开始生成本周周报（{args.format}）")
-    where = "这里" if by.conversation else "「铸渊的通知」里"
-    return Result(
-        f"正在整理本周周报，好了就发到{where}。", {"format": args.format, "status": "pending"}
+    """用一段时间里团队或某个人的工单、日志和发布记录生成报告：网页、Word、PDF 或长图。"""
+    period = args.period or named_period("this_week")
+    title = title_of(period, args.dev_id)
+    wanted = {"format": args.format, "period": period.ends, "note": args.note or ""}
+    person = args.dev_id and args.dev_id.pk
+    where = reports.start(
+        "files.report", by, by.conversation, f"生成{title}", person=person, **wanted
     )
+    record(by, "create_report", f"开始生成{title}（{period.ends}，{args.format}）")
+    data = {"format": args.format, "period": period.ends, "status": "pending"}
+    return Result(f"正在整理{period.spelled}的记录，{title}好了就发到{where}。", data)
 
 
 def _only_page(by: Call) -> facade.File:

@@ -1,40 +1,65 @@
+"""Files that 铸渊 makes after the turn that asked for them: reports, and exports too."""
+
 import secrets
+from typing import Any
 
 from django.utils.timezone import localdate
 
 from accounts.actor import Actor
-from conversations.inbox import inbox_of
+from accounts.models import Developer
+from audit.days import named_period, read_period
 from conversations.models import Conversation
-from intents.reports.weekly import weekly_report
+from integrations.child import in_child
+from intents.reports.summary import report_on, title_of
 from mindspace import facade, jobs
 from mindspace.documents import SUFFIXES, render
 from mindspace.models import Kind
+from routine.activity import Activity
 
 
-def request(by: Actor, conversation: Conversation | None, format: str) -> None:
-    home = conversation or inbox_of(by.developer)
-    facade.require_open(by.developer, str(home.pk))
+def require_room(by: Actor, conversation: Conversation | None) -> None:
+    if home := conversation or by.developer.conversations.filter(is_inbox=True).first():
+        facade.require_open(by.developer, str(home.pk))
+
+
+def start(kind: str, by: Actor, conversation: Conversation | None, label: str, **more: Any) -> str:
+    """Gives where the file will arrive, in words."""
     details = {
-        "format": format,
         "run_id": f"report_{secrets.token_hex(12)}",
         "message": conversation.clock + 1 if conversation else 0,  # this turn's, once it is stored
     }
-    jobs.start("files.report", by, home, "生成周报", **details)
+    jobs.start(kind, by, conversation, label, **details, **more)
+    return "这里" if conversation else "「铸渊的通知」里"
+
+
+def keep(asked: jobs.Errand, name: str, content: bytes, kind: Kind | None = None) -> facade.File:
+    sentence = asked.conversation.messages.filter(number=asked.job.payload["message"]).first()
+    return facade.save(
+        asked.by,
+        asked.by.developer,
+        str(asked.conversation.pk),
+        name,
+        content,
+        run_id=asked.job.payload["run_id"],
+        kind=kind,
+        message_id=str(sentence.pk) if sentence else "",
+    )
 
 
 @jobs.errand("files.report")
 def write_report(asked: jobs.Errand) -> tuple[str, facade.File]:
-    by, job, format = asked.by, asked.job, asked.job.payload["format"]
-    today = localdate(job.created_at)
-    sentence = asked.conversation.messages.filter(number=job.payload["message"]).first()
-    file = facade.save(
-        by,
-        by.developer,
-        str(asked.conversation.pk),
-        f"周报 {today}{SUFFIXES[format]}",
-        render(weekly_report(by.developer, today), format),
-        run_id=job.payload["run_id"],
-        kind=Kind.LONG_IMAGE if format == "image" else None,
-        message_id=str(sentence.pk) if sentence else "",
+    wanted, today = asked.job.payload, localdate(asked.job.created_at)
+    # A job that an earlier version queued names only its format.
+    period = (
+        read_period(wanted["period"]) if "period" in wanted else named_period("this_week", today)
     )
-    return "本周周报做好了。", file
+    person = Developer.objects.filter(pk=wanted.get("person")).first()
+    document = report_on(
+        Activity(asked.by.developer, period, person), today, wanted.get("note", "")
+    )
+    format, title = wanted["format"], title_of(period, person)
+    days = " 至 ".join(map(str, dict.fromkeys([period.first, period.last])))
+    content = in_child(render, document, format, what="生成报告", mib=600)
+    kind = Kind.LONG_IMAGE if format == "image" else None
+    file = keep(asked, f"{title} {days}{SUFFIXES[format]}", content, kind)
+    return f"{period.spelled}，{title}做好了。", file

@@ -36,6 +36,11 @@ class Section:
     rows: Sequence[Sequence[object]]
     note: str = ""
     total: int = 0  # how many there are, if `rows` holds only the first
+    text: str = ""  # in place of a table
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [_printable(line) for line in self.text.splitlines() if line.strip()]
 
     @property
     def cells(self) -> list[list[str]]:
@@ -49,7 +54,7 @@ class Section:
     def remark(self) -> str:
         total = max(self.total, len(self.rows))
         cut = f"共 {total} 条，这里列出前 {MOST_ROWS} 条。" if total > MOST_ROWS else ""
-        return self.note + cut or ("" if total else "没有记录。")
+        return self.note + cut or ("" if total or self.text else "没有记录。")
 
 
 @dataclass(frozen=True)
@@ -62,5 +67,9 @@ class Document:
 
 
 def _one_line(value: object) -> str:
-    words = Truncator(" ".join(str(value).split())).chars(LONGEST_CELL, truncate="…")
+    return Truncator(_printable(str(value))).chars(LONGEST_CELL, truncate="…")
+
+
+def _printable(text: str) -> str:
+    words = " ".join(text.split())
     return "".join(filter(str.isprintable, words))  # a Word file may hold no control character

@@ -32,6 +32,8 @@ def render(document: Document) -> bytes:
         word.add_picture(io.BytesIO(as_png(chart.getvalue(), pixels_wide=1600)), width=WIDTH)
     for section in document.sections:
         word.add_heading(section.title)
+        for paragraph in section.paragraphs:
+            _write(word.add_paragraph(), paragraph, 10.5, INK)
         if section.rows:
             _add_table(word, section)
         if section.remark:

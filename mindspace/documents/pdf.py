@@ -51,6 +51,7 @@ def lay_out(document: Document, width: float) -> list[Flowable]:
         story += [*_heading(document.chart.title), draw_chart(document.chart, width)]
     for section in document.sections:
         story += _heading(section.title)
+        story += [_text(paragraph, 10.5) for paragraph in section.paragraphs]
         if section.rows:
             story += [_table(section, width), Spacer(0, 4)]
         if section.remark:

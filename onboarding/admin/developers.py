@@ -18,7 +18,7 @@ from conversations.models import Message
 from conversations.notices import tell
 from onboarding import levels, tour
 from onboarding.admin.forms import DeveloperForm, InvitationForm, LevelForm, with_changes
-from onboarding.admin.modules import save_with_owners
+from onboarding.admin.modules import save_as_manager
 from onboarding.readiness import readiness_of
 from records import progress
 
@@ -97,9 +97,7 @@ class DeveloperAdmin(AccountAdmin):
         return super().get_form(request, obj, *args, **options)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        taken = Developer.objects.filter(number__regex=r"^DEV-[0-9]+$")
-        highest = max((int(each.number[4:]) for each in taken), default=0)
-        return {"number": f"DEV-{highest + 1:03}"}
+        return {"number": people.next_number()}
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
         return super().add_view(request, form_url, {"title": "邀请成员"})
@@ -121,7 +119,7 @@ class DeveloperAdmin(AccountAdmin):
         if "modules" in form.changed_data:
             owned = set(obj.modules.exclude(name=PRACTICE_MODULE))
             for module in with_changes(form, "modules", owned) ^ owned:
-                save_with_owners(request, module, set(module.owners.all()) ^ {obj})
+                save_as_manager(request, module, set(module.owners.all()) ^ {obj})
 
     def response_add(
         self, request: HttpRequest, obj: Developer, post_url_continue: str | None = None
@@ -136,7 +134,8 @@ class DeveloperAdmin(AccountAdmin):
         if not row.is_active:
             return buttons | {"reactivate": "恢复"}
         if row != signed_in(request):  # one's own is changed under 我的账号
-            buttons["reset_password"] = "重置密码" if row.last_login else "重新邀请"
+            invite = "生成邀请链接" if _is_uninvited(row) else "重新邀请"
+            buttons["reset_password"] = "重置密码" if row.last_login else invite
         if row.tokens.exists():
             buttons["revoke_tokens"] = "吊销令牌"
         return buttons | {"deactivate": "停用"}
@@ -155,6 +154,8 @@ class DeveloperAdmin(AccountAdmin):
     def reset_password(self, request: HttpRequest, developer: Developer) -> HttpResponse:
         if request.method != "POST":
             text = "原来的密码、令牌和链接都会作废，已登录的页面会退出。你会得到一个新的链接。"
+            if _is_uninvited(developer):
+                text = f"你会得到一个链接，{developer.name}用它设置密码。"
             title = self.buttons(request, developer)["reset_password"]
             return self.ask(request, developer, title, text)
         by = manager_doing(request, "reset_password", dev_id=developer.number)
@@ -191,6 +192,10 @@ class DeveloperAdmin(AccountAdmin):
     def _pass_on(self, request: HttpRequest, developer: Developer, link: str) -> HttpResponse:
         text = HOW_TO_PASS_ON.format(name=developer.name)
         return self.show_once(request, developer, "一次性链接", text, link)
+
+
+def _is_uninvited(developer: Developer) -> bool:
+    return not (developer.has_usable_password() or developer.last_login or developer.links.exists())
 
 
 def _badge(tone: str, text: str) -> str:

@@ -9,14 +9,12 @@ from accounts import modules
 from accounts.admin import manager_doing
 from accounts.models import Developer, Module
 from approvals.backends import PRACTICE_MODULE
-from onboarding import practice
 from onboarding.admin.forms import ModuleForm
+from onboarding.ownership import save_with_owners
 
 
-def save_with_owners(request: HttpRequest, module: Module, owners: Iterable[Developer]) -> None:
-    modules.save_module(manager_doing(request, "save_module", module=module.name), module, owners)
-    for owner in module.owners.all():
-        practice.take_back_if_spare(owner)
+def save_as_manager(request: HttpRequest, module: Module, owners: Iterable[Developer]) -> None:
+    save_with_owners(manager_doing(request, "save_module", module=module.name), module, owners)
 
 
 @admin.register(Module)
@@ -42,7 +40,7 @@ class ModuleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return "、".join(owner.name for owner in module.owners.all())
 
     def save_model(self, request: HttpRequest, obj: Module, form: Any, change: bool) -> None:
-        save_with_owners(request, obj, form.cleaned_data["owners"])
+        save_as_manager(request, obj, form.cleaned_data["owners"])
 
     def save_related(self, *args: Any, **options: Any) -> None:
         """The owners were saved with the module, under its audit entry."""

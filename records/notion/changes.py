@@ -1,5 +1,7 @@
 """All that the rest of the product needs: to say that a row changed, and to show how it stands."""
 
+from collections.abc import Sequence
+
 from django.db.models import Model, QuerySet
 
 from audit.models import Door
@@ -41,6 +43,12 @@ def changed(by: Origin, row: Model) -> None:
     if is_set_up() and by.door != Door.NOTION and mirror_of(row).exists():
         outbox.enqueue(SYNC, subject_of(row), label=str(row))
         vars(row)[_JUST_QUEUED] = True  # which spares the reply's card a query
+
+
+def all_changed(rows: Sequence[Model]) -> None:
+    """For many rows of one kind and one environment, in a few queries."""
+    if rows and is_set_up() and mirror_of(rows[0]).exists():
+        outbox.enqueue_many(SYNC, {subject_of(row): str(row) for row in rows})
 
 
 def sync_soon(row: Model) -> None:

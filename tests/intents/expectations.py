@@ -28,6 +28,7 @@ def row(operation, outcomes, sentence, **arguments):
 
 OURS, THEIRS = "status-board", "frontend"
 ORDER = "ZY-OPS-2027-0102-001"
+LATER = "2099-01-02T10:00"
 
 # fmt: off
 READS = [
@@ -48,6 +49,10 @@ READS = [
     row("query_broadcasts",     "rrrr rrrr", "看广播"),
     row("query_receipts",       "rrrr rrrr", f"{ORDER} 的回执交了吗", instruction_id=ORDER),
     row("query_files",          "rrrr rrrr", "这次对话里有哪些文件"),
+    row("query_activity",       "rrrr rrrr", "昨天大家都干了啥", period="yesterday"),
+    row("query_modules",        "rrrr rrrr", "我们有哪些模块"),
+    row("query_notices",        "rrrr rrrr", "有啥新消息吗"),
+    row("query_reminders",      "rrrr rrrr", "我设了哪些提醒"),
     row("help",                 "rrrr rrrr", "你能做什么"),
 ]
 
@@ -96,6 +101,17 @@ WRITES = [
     row("stop_directive",       ".... ...w", "停止指令 ZY-OPS-2027-0102-002", instruction_id="ZY-OPS-2027-0102-002"),
     row("switch_environment",   "wwww ++++", "切到正式环境", environment="production"),
     row("switch_environment",   "++++ wwww", "回沙箱", environment="preview"),
+    row("set_reminder",         "ssss wwww", "明天上午十点提醒我交稿", at=LATER, content="交稿"),
+    row("set_reminder",         ".... ..ww", "明天上午十点提醒肥猫交稿", at=LATER, content="交稿", dev_id="DEV-002"),
+    row("set_reminder",         ".... ...W", "每周五下午三点提醒大家写周报", at=LATER, content="写周报", dev_id="ALL", repeat="weekly"),
+    row("cancel_reminder",      ".... wwww", "取消{our_reminder}号提醒", reminder="{our_reminder}"),
+    row("cancel_reminder",      "ssss ++++", "取消{our_sandbox_reminder}号提醒", reminder="{our_sandbox_reminder}"),
+    row("nudge",                ".... ..ww", "催一下{their_ticket}号", ticket="{their_ticket}"),
+    row("import_tickets",       ".... ..WW", "下面这几个都建成工单\n目录错位\n封面模糊", titles=["目录错位", "封面模糊"]),
+    row("export_tickets",       ".jjj ..jj", "把没关的工单导出成Excel", status="未关闭"),
+    row("invite_member",        ".... ...W", "加个新人 叫阿蓝", name="阿蓝"),
+    row("save_module",          ".... ...W", "新建一个模块 reader 肥猫负责", module="reader", owners=["DEV-002"]),
+    row("set_approvers",        ".... ...W", "男频授权人先换成页页", channel="男频", approvers=["DEV-001"]),
     row("create_report",        ".jjj ..jj", "生成本周周报"),
     row("publish_page",         ".JJJ ..JJ", "把 report.html 公开发布", name="report.html"),
     row("withdraw_page",        ".jjj ..jj", "把 report.html 撤下", name="report.html"),

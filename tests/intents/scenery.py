@@ -1,8 +1,10 @@
 """What each cell of the registry walk finds in place, so that there is something to act on."""
 
 import re
+from datetime import timedelta
 
 from django.conf import settings
+from django.utils import timezone
 
 from accounts.actor import acting
 from accounts.models import Module
@@ -18,8 +20,9 @@ from intents.registry import Call
 from mindspace import facade
 from mindspace.models import Publication
 from records import problems
-from records.models import Agent
+from records.models import Agent, Ticket
 from records.tickets import create_ticket
+from routine.models import Reminder
 from tests.intents.expectations import OURS, THEIRS
 
 TICKETS = {
@@ -44,7 +47,7 @@ def arrange(team, row, tip):
     """Gives the numbers that the row's names in braces stand for."""
     team("肥猫", level=0, status="")
     Agent.objects.update(status="运行中")
-    if "module" in row.arguments and "ticket" not in row.operation:
+    if "module" in row.arguments and not re.search("ticket|module", row.operation):
         module = Module.objects.get(name=row.arguments["module"])
         set_up_releases(module, tip, with_request=row.operation == "withdraw_release")
     if row.operation in ("publish_page", "share_file"):
@@ -53,12 +56,20 @@ def arrange(team, row, tip):
         owner = team("小草莓")
         Publication.objects.all().delete()
         facade.publish(acting(owner, Door.SYSTEM), owner, _page(owner).page_id, 1)
+    if row.operation == "import_tickets":
+        Ticket.objects.update(deleted=True)
+    if row.operation == "export_tickets":
+        _number(team, "their_ticket")
     if row.operation == "stop_directive":
         _running_directive(team("冰朔"), row.arguments["instruction_id"])
     return {name: _number(team, name) for name in re.findall(r"{(\w+)}", row.sentence)}
 
 
 def _number(team, name):
+    if name.endswith("_reminder"):
+        her, at = team("小草莓"), timezone.now() + timedelta(days=1)
+        times = {"first_at": at, "next_at": at, "sandbox": "sandbox" in name}
+        return Reminder.objects.create(author=her, recipient=her, content="交稿", **times).pk
     if name.endswith("_problem"):
         module = Module.objects.get(name=OURS if name == "our_problem" else THEIRS)
         by = acting(team("花尔"), Door.SYSTEM, environment="production")

@@ -6,7 +6,8 @@ from accounts.models import Module
 from audit import chain
 from intents.registry import OPERATIONS
 from records.models import Ticket
-from tests.intents.expectations import ORDER, WRITES
+from routine.models import Reminder
+from tests.intents.expectations import LATER, ORDER, WRITES
 from tests.intents.scenery import set_up_releases
 from tests.support.doors import refusal
 from tests.support.state import last_entry, notices_of, real_state, records
@@ -21,6 +22,10 @@ QUERIES = [
     "query_agents",
     "query_developers",
     "query_my_status",
+    "query_activity",
+    "query_modules",
+    "query_notices",
+    "query_reminders",
 ]
 LISTS = ["/tickets", "/logs", "/logs/maintenance", "/logs/receipts", "/logs/broadcasts"]
 BANNER = "⚠️ 预览环境 · 你的操作不影响正式站"
@@ -41,6 +46,7 @@ def random_write(dice):
         "ticket": dice.randint(1, Ticket.objects.count()),
         "tickets": [dice.randint(1, Ticket.objects.count()) for _ in range(2)],
         "problem": 1,
+        "reminder": dice.randint(1, Reminder.objects.count()),
         "entry": dice.randint(1, last_entry().id),
         "dev_id": dice.choice(["DEV-002", "DEV-005", "TCS-0002"]),
     }
@@ -71,6 +77,7 @@ def test_no_sequence_of_sandbox_operations_shows_in_production(
     for caller in callers.values():
         caller.data("create_ticket", title="真的", module="status-board")
         caller.data("submit_syslog", content="真的")
+        caller.data("set_reminder", at=LATER, content="真的")
     manager.data("create_broadcast", content="真的")
     manager.data("report_problem", title="真的")
     set_up_releases(Module.objects.get(name="status-board"), tip, with_request=True)

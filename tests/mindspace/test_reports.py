@@ -32,8 +32,8 @@ def words_in(content, format):
     return " ".join(docx.Document(io.BytesIO(content)).element.xpath("//w:t/text()"))
 
 
-def report_of(person, format="html"):
-    person.data("create_report", format=format)
+def report_of(person, format="html", **more):
+    person.data("create_report", format=format, **more)
     run_jobs()
     made = Message.objects.filter(card__kind="files").latest("id").card["files"][0]
     return words_in(person.get(made["url"]).content, format)
@@ -79,9 +79,31 @@ def test_the_week_runs_from_monday_in_the_teams_zone(api):
 
     assert "2027年3月8日 至 3月14日" in words and "上周的事" not in words
     assert "新建工单 1 未关闭 2 个 完成工单 1 进行中 1 个 SYSLOG 0" in words
-    finished, unfinished = words.split("本周完成的工单")[1].split("还没关闭的工单")
+    finished, unfinished = words.split("完成的工单")[1].split("还没关闭的工单")
     assert re.findall("[甲乙丙丁]", finished) == ["甲"]
     assert re.findall("[甲乙丙丁]", unfinished) == ["丁", "丙"]
+
+
+@pytest.mark.parametrize("format", ["html", "docx", "pdf"])
+def test_a_report_takes_a_period_a_person_and_a_section_of_ones_own(api, format):
+    manager, he = api("冰朔"), api("肥猫", level=2, environment="production")
+    with at(3):
+        he.data("submit_syslog", content="他上周的事")
+        manager.data("submit_syslog", content="别人上周的事")
+    with at(10):
+        he.data("submit_syslog", content="他这周的事")
+        note = "下周计划：<改版>\n补测试"
+        words = report_of(manager, format, period="last_week", dev_id="肥猫", note=note)
+
+    for wanted in ("肥猫的周报", "3月1日 至 3月7日", "他上周的事", "下周计划", "<改版>", "补测试"):
+        assert wanted in words
+    assert "别人" not in words and "这周" not in words
+
+
+def test_a_long_period_is_charted_in_weeks(api):
+    with at(10):
+        words = report_of(api("冰朔"), period="last_month")
+    assert "光湖月报" in words and "每 7 天的动态" in words and "2/22 起" in words
 
 
 def test_practice_appears_only_in_its_owners_sandbox_report(api):

@@ -6,8 +6,9 @@ from unittest.mock import patch
 import time_machine
 from django.utils import timezone
 
-from accounts.models import Developer
-from approvals.models import Release
+from accounts.models import Developer, Module
+from approvals.backends import PRACTICE_MODULE
+from approvals.models import Approver, Release
 from audit.models import Entry
 from conversations.models import Message
 from mindspace.models import Handout
@@ -21,8 +22,9 @@ from records.models import (
     Syslog,
     Ticket,
 )
+from routine.models import Reminder
 
-RECORDS = [Ticket, Syslog, MaintenanceEntry, Receipt, Broadcast, Release, ProblemReport]
+RECORDS = [Ticket, Syslog, MaintenanceEntry, Receipt, Broadcast, Release, ProblemReport, Reminder]
 
 
 def records(sandbox):
@@ -35,12 +37,15 @@ def records(sandbox):
 def real_state():
     shared = Handout.objects.exclude(recipient=None)
     people = Developer.objects.values("number", "level", "environment", "status", "is_active")
-    return [
-        *records(sandbox=False),
-        list(people),
-        list(Agent.objects.values()),
-        list(shared.values()),
+    others = [
+        people,
+        shared.values(),
+        Agent.objects.values(),
+        Module.objects.exclude(name=PRACTICE_MODULE).values("name", "channel", "owners"),
+        Approver.objects.values(),
+        Entry.objects.filter(operation="nudge", outcome="done").values("id"),  # it has no row
     ]
+    return [*records(sandbox=False), *map(list, others)]
 
 
 def whole_state():
