@@ -18,6 +18,7 @@ from audit.masking import mask
 from audit.origin import the_system
 from guanghu import sameness
 from guanghu.backup import scratch
+from guanghu.demo.backlog import offer_backlog
 from guanghu.demo.seed import is_demo, seed
 from guanghu.locks import alone, running
 from records.agents import add_standing_agents
@@ -47,6 +48,7 @@ def prepare() -> None:
                     "请去掉 --demo，或把 GUANGHU_DATA_DIR 指到别的文件夹。"
                 )
             seed(settings.DEMO_PASSWORD)
+            offer_backlog()
 
 
 def require_data() -> None:

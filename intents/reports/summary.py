@@ -20,6 +20,7 @@ from routine.activity import Activity
 
 M = TypeVar("M", bound=Model)
 
+ANY_PERIOD = "工作报告"
 MOST_BARS = 8  # groups in the chart
 
 
@@ -29,11 +30,17 @@ def kind_of(period: Period) -> str:
         whole = named_period(word, period.first)
         if ends == (whole.first, whole.last):
             return kind
-    return "工作报告"
+    return ANY_PERIOD
 
 
 def title_of(period: Period, person: Developer | None) -> str:
     return f"{f'{person.name}的' if person else ''}{kind_of(period)}"
+
+
+def file_stem(period: Period, person: Developer | None) -> str:
+    """The same whenever it is made, so that a published report keeps its address."""
+    end = f"_{period.last}" if kind_of(period) == ANY_PERIOD else ""
+    return f"{title_of(period, person)} {period.first}{end}"
 
 
 def report_on(activity: Activity, today: date, note: str = "") -> Document:

@@ -78,13 +78,11 @@ def _read_workbook(content: bytes) -> Table:
             LARGEST_UNPACKED
         ):
             raise TooLarge(UNPACKS_TOO_FAR)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        headers = {
-            name: _header_of(_cells(book.get_sheet_by_name(name), HEADER_WITHIN)) for name in shown
-        }
+        headers = {name: _header_of(_cells(book, name, HEADER_WITHIN)) for name in shown}
         name = max(headers, key=lambda each: len(headers[each][2]))
-        table = _table(headers[name], _cells(book.get_sheet_by_name(name)))
+        table = _table(headers[name], _cells(book, name))
     except (zipfile.BadZipFile, CalamineError, ValueError):
         raise Invalid(
             "这个文件打不开：不是 Excel 表格、已经损坏，或者用到的范围太大。请另存一份再试。"
@@ -93,8 +91,9 @@ def _read_workbook(content: bytes) -> Table:
     return table
 
 
-def _cells(sheet: Any, most: int | None = None) -> Iterator[Row]:
+def _cells(book: Any, name: str, most: int | None = None) -> Iterator[Row]:
     """A cell that is merged downwards counts in each of its rows, as a person reads it."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     rows = sheet.to_python(skip_empty_area=False, nrows=most)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         for below in rows[top + 1 : bottom + 1]:

@@ -1,4 +1,5 @@
 import io
+import json
 import shutil
 import subprocess
 import zipfile
@@ -9,6 +10,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from conversations.models import Message
+from guanghu.demo.backlog import offer_backlog
 from records.models import Ticket
 from routine import imports
 from routine.sheets import values
@@ -77,8 +79,8 @@ def tickets(*fields):
 
 
 def rows_in(content):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    return book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def latest_file(person):
@@ -261,3 +263,10 @@ def test_libreoffice_opens_what_we_write(manager, tmp_path, operation, arguments
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=180)
     text = (tmp_path / f"a.{target[:3]}").read_text()
     assert all(title in text for title in RISKY) and "待处理" in text
+
+
+def test_the_demo_offers_a_backlog_that_imports_without_a_doubt(manager):
+    offer_backlog()
+    arguments = json.loads(Message.objects.get(card__kind="offer").card["arguments"])
+    assert "有疑问" not in manager.run("import_tickets", **arguments).json()["data"]["facts"]
+    assert manager.data("import_tickets", **arguments)["count"] == 12
