@@ -4,11 +4,13 @@ import io
 import logging
 from zipfile import ZipFile
 
+from integrations.child import in_child
 from mindspace import filetypes, storage
 from mindspace.limits import LARGEST_TEXT, MIB
 from mindspace.models import Version
 
 LARGEST_UNPACKED = 50 * MIB
+MOST_COLUMNS = 63  # Word's own limit
 
 logger = logging.getLogger(__name__)
 
@@ -19,9 +21,9 @@ def blocks_of(version: Version) -> list[Block]:
     """Its headings, paragraphs and tables. None of a file that is too large, or no Word file."""
     if version.mime_type != filetypes.DOCX or version.size > LARGEST_UNPACKED:
         return []
-    content = io.BytesIO(storage.get(version.key))
+    content = storage.get(version.key)
     try:
-        return _read(content) if _is_small(ZipFile(content)) else []
+        return in_child(read, content, what="预览 Word 文件", seconds=10)
     except Exception as error:  # the ZIP, XML and Word readers each have errors of their own
         logger.info("%s has no preview: %r", version.pk, error)
         return []
@@ -33,16 +35,20 @@ def _is_small(archive: ZipFile) -> bool:
     return markup <= LARGEST_TEXT and sum(part.file_size for part in parts) <= LARGEST_UNPACKED
 
 
-def _read(content: io.BytesIO) -> list[Block]:
+def read(content: bytes) -> list[Block]:
     import docx
     from docx.table import Table
 
-    document = docx.Document(content)
+    if not _is_small(ZipFile(io.BytesIO(content))):
+        return []
+    document = docx.Document(io.BytesIO(content))
     headings = {s.style_id for s in document.styles if s.name.startswith(("Heading", "Title"))}
     blocks: list[Block] = []
     for block in document.iter_inner_content():
         if isinstance(block, Table):
-            blocks.append({"rows": [[cell.text for cell in row.cells] for row in block.rows]})
+            blocks.append(
+                {"rows": [[cell.text for cell in row.cells[:MOST_COLUMNS]] for row in block.rows]}
+            )
         elif block.text.strip():  # `block.style` would search the styles for each paragraph
             blocks.append({"heading" if block._p.style in headings else "text": block.text})
     return blocks

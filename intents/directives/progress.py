@@ -53,7 +53,7 @@ def directive_data(directive: Directive) -> dict[str, Any]:
 def _is_private(step: Step) -> bool:
     """Everyone may read a receipt, and words for one person are for that person."""
     if step.operation == "create_broadcast":
-        return step.arguments.get("target", "ALL") != "ALL"
+        return bool(step.arguments.get("target", "ALL") != "ALL")
     return step.operation in ("set_reminder", "nudge", "share_file")
 
 

@@ -58,7 +58,9 @@ def _preview(by: Call, directive: Directive, document: Document, earlier: list[S
     facts |= _steps(plan)
     if document.unread:
         facts["不是步骤"] = Truncator(" / ".join(document.unread)[:600]).chars(300)
-    facts["谁能看到"] = "回执里有每一步的第一行，所有成员和 Notion 都看得到；私下的话不写进去。"
+    facts["谁能看到"] = (
+        "回执里有每一步的第一行，所有成员和 Notion 都看得到；给个人的广播、提醒除外。"
+    )
     unseen = {"content": directive.content, "steps": [each.as_fields() for each in plan]}
     return Preview(_question(directive, plan), facts, unseen)
 

@@ -58,9 +58,10 @@ class Assets(MindSpaceView):
 
 
 class Upload(Fields):
-    file: Annotated[InstanceOf[File], WithJsonSchema({"type": "string", "format": "binary"})] = (
-        Field(title="文件")
-    )  # type: ignore[type-arg]
+    file: Annotated[
+        InstanceOf[File],  # type: ignore[type-arg]
+        WithJsonSchema({"type": "string", "format": "binary"}),
+    ] = Field(title="文件")
     package_id: TextOrBlank | None = Field(None, title="文件包")
     asset_id: Text | None = Field(None, title="原来的文件", description="作为这个文件的新版本")
     message_id: Text = Field("", max_length=128, title="消息")

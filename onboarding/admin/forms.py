@@ -31,7 +31,7 @@ def with_changes(form: forms.BaseForm, name: str, present: Iterable[M]) -> set[M
     shown = (
         form.fields[name]
         .hidden_widget()
-        .value_from_datadict(form.data, {}, form[name].html_initial_name)
+        .value_from_datadict(form.data, form.files, form[name].html_initial_name)
     )
     chosen = set(form.cleaned_data[name])
     if not any(key.startswith("initial-") for key in form.data):  # it does not say what it showed

@@ -11,7 +11,9 @@ from conversations.messages import append
 from conversations.models import Conversation, Message
 from mindspace.models import Capability, Version
 from records.models import Ticket
-from tests.support.browser import PHONE, Line, connected
+from tests.approvals.cast import MODULE
+from tests.support.browser import PHONE, Line, connected, say
+from tests.support.doors import wait_until
 from tests.support.site import aside
 
 
@@ -130,3 +132,18 @@ def test_a_page_that_missed_more_than_a_frame_holds_catches_up(page_of):
     line.mend()
     expect(page.locator(".pushed")).to_have_count(20)
     connected(page)
+
+
+def test_a_failed_click_on_an_approval_is_said_in_view(installation, open_page):
+    installation.start()
+    with installation.api("TCS-0002") as manager:
+        manager.data("deploy_to_production", module=MODULE)
+        wait_until(lambda: "等待确认预览" in manager.run("query_deployments", module=MODULE).text)
+        manager.data("confirm_preview", module=MODULE)
+    with installation.api("DEV-002") as approver:
+        wait_until(lambda: approver.data("query_approvals")["count"])
+    page = open_page(installation.url, "DEV-002", installation.password, **PHONE)
+    say(page, "有什么等我授权")
+    page.route("**/*", lambda route: route.fulfill(status=502))
+    page.get_by_role("button", name="授权通过").click()
+    expect(page.get_by_text("没有成功（502）")).to_be_in_viewport()
