@@ -15,7 +15,7 @@ TONES = {
     word: tone
     for tone, words in {
         "bad": "P0 紧急 停用 被拒绝 未成功",
-        "warn": "P1 暂停 被限速 待处理",
+        "warn": "P1 暂停 被限速 待处理 待受理",
         "good": "已完成 运行中 已执行 功能完成",
         "info": "进行中 待验证 部署 权限变更 管理者 执行者",
     }.items()

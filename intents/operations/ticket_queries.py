@@ -37,7 +37,7 @@ PersonOrNobody = Annotated[
     Developer | str,
     or_word(tickets.NOBODY, find_developer, lambda each: each.number, examples=["DEV-002", "NONE"]),
 ]
-Days = Annotated[int, Field(ge=1, le=3650), AS_TYPED]
+Days = Annotated[int, Field(ge=1, le=finding.LONGEST_IDLE), AS_TYPED]
 
 SHOWN_ON_CARD = 3  # of the notes, and of the history
 
@@ -70,8 +70,6 @@ class TicketFilters(Arguments):
 
     def list_url(self, **others: str) -> str:
         given = self.model_dump(mode="json", include=set(self.filters))
-        if self.status == tickets.EVERY_STATUS:
-            del given["status"]  # the list page says the same by leaving it out
         return f"{reverse('tickets')}?{urlencode(given | others)}"
 
     @property

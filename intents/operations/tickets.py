@@ -104,9 +104,14 @@ class TicketsChange(Changes, SeveralTickets):
     pass
 
 
-def _about(ticket: Ticket, reply: str, **on_card: Any) -> Result:
-    card = tickets.ticket_card(ticket) | on_card
-    return Result(reply, ticket_data(ticket) | on_card, card, Focus((ticket.pk,)))
+def _undo_button(by: Call) -> dict[str, int]:
+    entry = by.request_entry
+    return {"undoes": entry.id} if entry and entry.environment == by.developer.environment else {}
+
+
+def _about(by: Call, ticket: Ticket, reply: str, **more: Any) -> Result:
+    card = tickets.ticket_card(ticket) | _undo_button(by) | more
+    return Result(reply, ticket_data(ticket) | more, card, Focus((ticket.pk,)))
 
 
 def _stored(values: Values) -> Values:
@@ -157,8 +162,8 @@ def create_ticket(by: Call, args: NewTicket) -> Result:
         reply += (
             f"它和 #{number}{quoted(title)}很像，是同一件事就说「{ticket.pk}跟{number}重复了」。"
         )
-        return _about(ticket, reply, similar_to=number)
-    return _about(ticket, reply)
+        return _about(by, ticket, reply, similar_to=number)
+    return _about(by, ticket, reply)
 
 
 def _values_for(by: Call, ticket: Ticket, args: Changes) -> Values:
@@ -266,12 +271,12 @@ def update_ticket(by: Call, args: TicketChange) -> Result:
         by.environment = Environment.PRODUCTION  # an answer is real, wherever it was given
     what = _change(by, ticket, args)
     if not what:
-        return _about(ticket, f"{ticket}已经是这样了，不用改。")
+        return _about(by, ticket, f"{ticket}已经是这样了，不用改。")
     reply = f"{ticket}改好了：{what}。{_remarks(by, ticket, args.due, args.note)}"
     is_asked = ticket.author not in (None, by.developer) and not ticket.sandbox
     if args.status == Ticket.Status.TO_VERIFY and is_asked:
         reply += f"已经请{ticket.author_name}来验证。"
-    return _about(ticket, reply)
+    return _about(by, ticket, reply)
 
 
 def _require_right_to_all(by: Call, args: TicketsChange) -> None:
@@ -338,7 +343,8 @@ def update_tickets(by: Call, args: TicketsChange) -> Result:
         if as_they_were := [each for each in found if each not in changing]:
             reply += f"{wording.numbers_of(as_they_were)} 本来就是这样。"
     data = {"count": len(found), "results": [ticket_data(each) for each in found]}
-    return Result(reply, data, ticket_table(found[:MOST_LISTED]), Focus(tuple(t.pk for t in found)))
+    card = (ticket_table(found[:MOST_LISTED]) or {}) | _undo_button(by)
+    return Result(reply, data, card, Focus(tuple(each.pk for each in found)))
 
 
 def _require_within_reach(by: Call, args: OneTicket) -> None:

@@ -1,5 +1,6 @@
 """Filing, finding and changing tickets."""
 
+from records.tickets.cards import ticket_card
 from records.tickets.changing import create_ticket, set_deleted, update_ticket
 from records.tickets.finding import (
     EVERY_STATUS,
@@ -11,7 +12,6 @@ from records.tickets.finding import (
     find_tickets,
     search,
 )
-from records.tickets.telling import ticket_card
 
 __all__ = [
     "EVERY_STATUS",

@@ -13,7 +13,7 @@ from audit.origin import Origin
 from audit.transactions import exclusive
 from records import rows
 from records.models import Attachment, Ticket
-from records.tickets import labels, telling, wording
+from records.tickets import cards, labels, telling, wording
 
 Values = dict[str, Any]
 
@@ -76,6 +76,7 @@ def update_ticket(
     if "labels" in values:
         ticket.labellings.all().delete()
         labels.index([ticket])
+    cards.redraw(ticket)
     to_verify = values.get("status") == Ticket.Status.TO_VERIFY
     telling.tell_of_change(by, ticket, summary, note or "", former_assignee, to_verify)
     return what
@@ -85,6 +86,7 @@ def update_ticket(
 def set_deleted(by: Origin, ticket: Ticket, deleted: bool) -> None:
     summary = f"{'删除' if deleted else '恢复'}了{ticket}"
     rows.change(by, ticket, "delete_ticket", summary, deleted=deleted)
+    cards.redraw(ticket)
     telling.tell_of_change(by, ticket, summary)
 
 

@@ -21,6 +21,8 @@ UNFINISHED = "未关闭"
 NOBODY = "NONE"
 OVERDUE = "overdue"
 OPEN_STATUSES = [status for status in Ticket.Status.values if status != Ticket.Status.DONE]
+LONGEST_IDLE = 3650  # days
+SHOWN_WITH_IT = ("author", "assignee", "module", "closed_by")
 
 SORTS: dict[str, list[Any]] = {
     "newest": ["-id"],
@@ -85,7 +87,7 @@ def search(
     if idle_days:
         found &= Q(updated_at__lte=timezone.now() - timedelta(days=idle_days))
     tickets = Ticket.visible_to(reader).filter(found).order_by(*SORTS[sort or "newest"])
-    return tickets.select_related("author", "assignee", "module", "closed_by")
+    return tickets.select_related(*SHOWN_WITH_IT)
 
 
 def implied_status(**filters: Any) -> str:

@@ -19,6 +19,10 @@ def writes_for_real(developer: Developer) -> bool:
     return not developer.in_sandbox and access.has(developer, "ticket:update")
 
 
+def practises(developer: Developer) -> bool:
+    return developer.in_sandbox and access.has(developer, "ticket:create")
+
+
 def is_party(developer: Developer, ticket: Ticket) -> bool:
     return developer.pk in (ticket.author_id, ticket.assignee_id)
 

@@ -13,22 +13,15 @@ from django.urls import reverse
 from accounts.actor import Actor
 from accounts.models import Developer, Module
 from audit.origin import Origin
-from conversations.messages import Card
 from conversations.notices import tell
 from records.models import Ticket
-from records.notion.changes import live_keys
-from records.shapes import attachment_data, ticket_data
+from records.tickets.cards import ticket_card
 from records.tickets.rights import writes_for_real
 
 MOST_LINES = 20  # in one notice about several tickets
 
 News = dict[Developer, list[tuple[Ticket, str]]]
 _gathered: ContextVar[News | None] = ContextVar("gathered_news", default=None)
-
-
-def ticket_card(ticket: Ticket) -> Card:
-    files = [attachment_data(file) for file in ticket.files.all()] if ticket.file_count else []
-    return {"kind": "ticket", **live_keys(ticket), **ticket_data(ticket), "files": files}
 
 
 def mentioned_in(text: str) -> list[Developer]:

@@ -31,6 +31,14 @@ logger = logging.getLogger(__name__)
 _turns, _updates = Lane("turns"), Lane("updates")
 
 
+def is_from_our_own_page(scope: Any) -> bool:
+    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+    ours = {headers.get(b"host"), urlsplit(settings.PUBLIC_URL).netloc}
+    with suppress(ValueError):
+        return urlsplit(headers.get(b"origin", "")).netloc in ours - {""}
+    return False
+
+
 class ChatConsumer(AsyncWebsocketConsumer):
     screen: WatchedScreen | None = None
 
@@ -45,7 +53,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
-        if not self._from_our_own_page():
+        if not is_from_our_own_page(self.scope):
             return await self.close()
         session_key = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
         conversation_id = self.scope["url_route"]["kwargs"]["conversation_id"]
@@ -59,13 +67,6 @@ class ChatConsumer(AsyncWebsocketConsumer):
         _watch_over(self)
         await self.accept()
         return await self._show(WatchedScreen.refresh)
-
-    def _from_our_own_page(self) -> bool:
-        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        ours = {headers.get(b"host"), urlsplit(settings.PUBLIC_URL).netloc}
-        with suppress(ValueError):
-            return urlsplit(headers.get(b"origin", "")).netloc in ours - {""}
-        return False
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         raw = text_data or bytes_data or ""

@@ -35,6 +35,15 @@ class SignedOut(Exception):
     pass
 
 
+def holder_of_session(session_key: str | None) -> Developer:
+    request = HttpRequest()
+    request.session = import_string(f"{settings.SESSION_ENGINE}.SessionStore")(session_key)
+    developer = get_user(request)
+    if not isinstance(developer, Developer):
+        raise SignedOut
+    return developer
+
+
 class Screen:
     def __init__(self, session_key: str | None, conversation_id: UUID, clock: int) -> None:
         self.session_key = session_key
@@ -46,11 +55,7 @@ class Screen:
         self.has_spoken = False
 
     def _check_session(self) -> Developer:
-        request = HttpRequest()
-        request.session = import_string(f"{settings.SESSION_ENGINE}.SessionStore")(self.session_key)
-        developer = get_user(request)
-        if not isinstance(developer, Developer):
-            raise SignedOut
+        developer = holder_of_session(self.session_key)
         self.checked_at = time.monotonic()
         return developer
 

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from intents.doors.chat import orders, views
+from intents.doors.chat import marks, orders, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("chat/new", views.new, name="new-chat"),
+    path("chat/marks", marks.marks, name="marks"),
     path("chat/order", orders.order, name="order"),
     path("chat/list/<int:page>", views.older_conversations, name="older-conversations"),
     path("chat/<uuid:conversation_id>", views.chat, name="chat"),

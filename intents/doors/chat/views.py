@@ -16,6 +16,7 @@ from conversations.models import Conversation
 from intents.arguments import LONGEST_MESSAGE
 from intents.doors.chat.context import conversation_list, suggestions
 from mindspace.packages import unused_conversation
+from records.tickets.cards import bring_up_to_date
 
 MESSAGES_AT_ONCE = 30
 
@@ -76,6 +77,7 @@ def older_conversations(request: HttpRequest, page: int) -> HttpResponse:
 def _history(conversation: Conversation, before: int) -> dict[str, Any]:
     earlier = conversation.messages.filter(number__lt=before).order_by("-number")
     newest_first = list(earlier[: MESSAGES_AT_ONCE + 1])
+    bring_up_to_date(newest_first)
     return {
         "conversation": conversation,
         "history": newest_first[:MESSAGES_AT_ONCE][::-1],

@@ -25,8 +25,8 @@ def test_a_report_is_confirmed_waits_and_becomes_a_ticket_in_the_reporters_name(
     assert "花尔提交了第 1 条反馈" in notices_of("小草莓")[0] == notices_of("冰朔")[0]
     outsider, url = api("肥猫", level=2, environment="production"), report["files"][0]["url"]
     assert [each.get(url).status_code for each in (executor, outsider)] == [200, 404]
-    assert "看板白屏" in visit("小草莓").read("/problems")
-    assert "看板白屏" not in visit("肥猫").read("/problems")
+    assert "看板白屏" in visit("小草莓").read("/tickets/problems")
+    assert "看板白屏" not in visit("肥猫").read("/tickets/problems")
     refusal(outsider.run("triage_problem", problem=1, decision="受理"), 403)
 
     assert executor.data("triage_problem", problem=1, decision="受理", note="明天修")["ticket"] == 1
