@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from accounts.names import fold
+from audit.masking import mask
 from integrations.notion.properties import WITH_OPTIONS, Column, Json
 from records.models import SANDBOX_TAG
 from records.notion.fields import Field, names_in
@@ -74,7 +75,7 @@ class Slot:
     def meaning_of(self, text: str) -> str:
         if self.field.choices:
             return self.meanings.get(text) or self.field.choice_for(text) or text
-        return text.removeprefix(self.tag)
+        return mask(text.removeprefix(self.tag))
 
     def spelling_of(self, text: str) -> str:
         """The team's own option for our text, where the column has one."""

@@ -234,3 +234,10 @@ def test_the_daily_comparison_mends_drift_on_either_side(book, manager, settings
         poll(rounds=20)
     assert (Ticket.objects.get(pk=1).priority, len(book.rows())) == ("P0", 26)
     assert not Job.objects.exists()
+
+
+def test_a_secret_pasted_in_notion_is_masked_on_its_way_in(book):
+    book.edit(book.pages[0], 描述="密码是abc12345")
+    poll()
+    poll()
+    assert Ticket.objects.get().description == "密码是••••••" and len(from_notion()) == 1
