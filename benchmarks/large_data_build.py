@@ -77,8 +77,12 @@ def moments(count):
     return (start + SPAN * n / count for n in range(count))
 
 
+LABELS = ["安卓", "苹果", "回归", "线上", "性能", "文档", "需求", "移动端"]
+
+
 def make_tickets(count, people, modules):
     from records.models import Note, Ticket
+    from records.tickets import labels
 
     priority = weighted({"P0": 3, "P1": 17, "P2": 65, "P3": 15})
     old = weighted({"待处理": 3, "进行中": 1, "已完成": 96})
@@ -102,7 +106,10 @@ def make_tickets(count, people, modules):
     for each in tickets:
         each.updated_at = each.created_at
         each.closed_at = each.created_at if each.is_closed else None
+        each.due = each.created_at.date() + timedelta(7) if chance.random() < 0.3 else None
+        each.labels = chance.sample(LABELS, 2) if chance.random() < 0.3 else []
     Ticket.objects.bulk_create(tickets)
+    labels.index(tickets)
     Note.objects.bulk_create(
         Note(ticket=each, author_name=each.author.name, text=remarks(2))
         for each in tickets
@@ -113,14 +120,14 @@ def make_tickets(count, people, modules):
 
 def acts(count, tickets, people):
     """Each ticket's filing, and between two filings what is done about the latest few."""
-    from audit.trail import image
+    from audit.trail import image, storable
 
     other = weighted(OTHER_ACTS)
     filed = []
     for n, at in enumerate(moments(count)):
         if n * len(tickets) >= len(filed) * count:
             ticket = tickets[len(filed)]
-            row = image(ticket, ticket.audited())
+            row = storable(image(ticket, ticket.audited()))
             filed.append((ticket, str(ticket), row))
             (operation, door, outcome), person = ("create_ticket", "chat", "done"), ticket.author
         else:

@@ -62,6 +62,11 @@ def reads():
     yield from operation("query_tickets", None, mine=True)
     yield from operation("query_tickets", "我的工单还有几个没关", mine=True, status="未关闭")
     yield from operation("query_tickets", "2号工单怎么样了", ticket=2)
+    for filters in [
+        *({"assignee": "NONE"}, {"due": "overdue"}, {"closed": "last_week"}, {"label": "安卓"}),
+        *({"status": "未关闭", "sort": "priority"}, {"group_by": "assignee"}),
+    ]:
+        yield from operation("query_tickets", None, **filters)
     yield from operation("query_my_status", "我的进度")
     yield from operation("query_my_status", "我的进度", by=LEARNER)
     yield from operation("query_audit", "看审计记录")
@@ -89,7 +94,11 @@ def reads():
         yield from page(path)
     yield from pages("/tickets", "", by=LEARNER)
     yield from pages("/tickets", "", "status=未关闭", "priority=P0", "module=frontend", "mine=on")
-    yield from pages("/tickets", "page={deep}")
+    yield from pages("/tickets", "page={deep}", "assignee=DEV-002", "assignee=NONE", "label=安卓")
+    yield from pages("/tickets", "due=overdue", "created=last_month", "closed=last_month")
+    yield from pages("/tickets", "idle_days=7", "sort=due", "sort=updated", "sort=priority")
+    yield from pages("/tickets", "status=未关闭&sort=due", "status=已完成&sort=updated")
+    yield from pages("/tickets/board", "", "module=frontend", "assignee=DEV-002", "sort=priority")
     yield from pages("/audit", "", "outcome=limited", by=LEARNER)
     yield from pages("/audit", "", "actor=DEV-002", "outcome=limited", "door=mcp", "door=api")
     yield from pages("/audit", "environment=preview", f"day={LONG_AGO}", "page={deep}")

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.errors import NotFound
 from accounts.models import Developer
+from audit.compiled import compiled
 from audit.trail import image
 from mindspace import filetypes, orphans
 from mindspace.models import Artifact, Asset, Handout, Kind, Version
@@ -54,6 +55,15 @@ def uploads(
         return uploaded
     given = Handout.objects.values("key")
     return uploaded.filter(created_at__gt=since).exclude(current__key__in=given)
+
+
+def has_saved_since(owner: Developer, since: datetime) -> bool:
+    return bool(_saved_since(owner.pk, since))
+
+
+@compiled
+def _saved_since(owner: int, since: datetime) -> QuerySet[Asset, tuple[str]]:
+    return Asset.objects.filter(owner=owner, created_at__gt=since).values_list("pk")[:1]
 
 
 def hand_out(asset: Asset, recipient: Developer | None = None) -> Handout:

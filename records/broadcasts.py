@@ -10,7 +10,7 @@ from conversations.notices import tell
 from integrations.github.client import is_set_up
 from records import broadcast_files, rows
 from records.models import Broadcast
-from records.shapes import broadcast_data
+from records.shapes import record_data
 
 EVERYONE = "ALL"
 
@@ -48,5 +48,5 @@ def broadcast_card(broadcast: Broadcast) -> Card:
         "subject": broadcast_files.card_subject(broadcast),
         "github": {"state": "waiting"} if is_set_up() else None,
         "heading": broadcast.title or "广播",
-        **broadcast_data(broadcast),
+        **record_data(broadcast),
     }

@@ -8,6 +8,7 @@ from accounts.models import Developer, Module
 from records.notion import models as notion_models  # noqa: F401 (they belong to this app)
 
 SANDBOX_TAG = "[SANDBOX]"
+LARGEST_INLINE = 5_000_000  # bytes
 
 
 class Record(models.Model):
@@ -221,6 +222,12 @@ class Attachment(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("handout", args=[self.handout])
+
+    @property
+    def picture_url(self) -> str:
+        """Whole, so that a screenshot can be read, unless a browser would choke on it."""
+        is_unwieldy = self.size > LARGEST_INLINE or self.name.lower().endswith((".tif", ".tiff"))
+        return self.get_absolute_url() + "?variant=thumbnail" * is_unwieldy
 
 
 class Syslog(Record):

@@ -34,9 +34,6 @@ def plain(value: Any) -> Any:
     return str(value) if isinstance(value, str | date | Model) else value
 
 
-log_data = receipt_data = broadcast_data = record_data
-
-
 def ticket_data(ticket: Ticket) -> Data:
     return record_data(ticket) | {"label": ticket.tagged(ticket.title)}
 

@@ -10,7 +10,7 @@ from intents.arguments import Arguments, Text, Title, named
 from intents.listing import Paged, counted, page_of, table
 from intents.registry import Call, Preview, Result, operation
 from records import broadcasts
-from records.shapes import broadcast_data
+from records.shapes import record_data
 
 
 def _find_target(typed: str) -> Developer | None:
@@ -31,7 +31,7 @@ class NewBroadcast(Arguments):
 def query_broadcasts(by: Call, args: Paged) -> Result:
     """查看发给我的广播。"""
     mine = broadcasts.broadcasts_for(by.developer)
-    shown, data = page_of(mine, args.page, args.page_size, broadcast_data)
+    shown, data = page_of(mine, args.page, args.page_size, record_data)
     card = table(
         ["内容", "标题", "来自", "时间"],
         ([b.tagged(b.content), b.title, b.author_name, b.created_at] for b in shown),
@@ -72,4 +72,4 @@ def create_broadcast(by: Call, args: NewBroadcast) -> Result:
     broadcast = broadcasts.create_broadcast(by, args.content, args.title or "", args.target)
     whom = args.target.name if args.target else "所有人"
     reply = f"{broadcast} 记好了，沙箱里不会真的发出。" if by.in_sandbox else f"广播已发给{whom}。"
-    return Result(reply, broadcast_data(broadcast), broadcasts.broadcast_card(broadcast))
+    return Result(reply, record_data(broadcast), broadcasts.broadcast_card(broadcast))

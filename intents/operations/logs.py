@@ -12,7 +12,7 @@ from intents.registry import Call, Result, operation
 from records import rows
 from records.models import MaintenanceEntry, Record, Syslog
 from records.notion.changes import live_keys
-from records.shapes import log_data
+from records.shapes import record_data
 
 MAINTENANCE = "维护"
 
@@ -64,7 +64,7 @@ def query_recent_syslogs(by: Call, args: LogQuery) -> Result:
         logs = logs.filter(type=args.type)
     for word in (args.keyword or "").split():
         logs = logs.filter(content__icontains=word)
-    shown, data = page_of(logs, args.page, args.limit, log_data)
+    shown, data = page_of(logs, args.page, args.limit, record_data)
     card = table(
         ["内容", "类型", "提交人", "时间"],
         (
@@ -95,7 +95,7 @@ def query_recent_syslogs(by: Call, args: LogQuery) -> Result:
 def submit_syslog(by: Call, args: NewSyslog) -> Result:
     """记一条开发日志。"""
     log = rows.add(by, Syslog(content=args.content, type=args.type), "submit_syslog")
-    return written(log, log_data(log))
+    return written(log, record_data(log))
 
 
 @operation(
@@ -109,4 +109,4 @@ def submit_syslog(by: Call, args: NewSyslog) -> Result:
 def log_maintenance(by: Call, args: NewMaintenance) -> Result:
     """记一条维护日志。"""
     log = rows.add(by, MaintenanceEntry(content=args.content), "log_maintenance")
-    return written(log, log_data(log))
+    return written(log, record_data(log))

@@ -13,7 +13,7 @@ from intents.operations.logs import remove_again, written
 from intents.registry import Call, Result, operation
 from records import rows
 from records.models import Receipt
-from records.shapes import receipt_data
+from records.shapes import record_data
 
 
 def _plain_id(typed: str) -> str:
@@ -41,7 +41,7 @@ def query_receipts(by: Call, args: ReceiptQuery) -> Result:
     receipts = Receipt.visible_to(by.developer).select_related("author")
     if args.instruction_id:
         receipts = receipts.filter(instruction_id=args.instruction_id)
-    shown, data = page_of(receipts, args.page, args.page_size, receipt_data)
+    shown, data = page_of(receipts, args.page, args.page_size, record_data)
     if directive := Directive.objects.filter(instruction_id=args.instruction_id or "").first():
         data["directive"] = progress.directive_data(directive)
         others = sum(each.pk != directive.receipt_id for each in shown)
@@ -76,4 +76,4 @@ def query_receipts(by: Call, args: ReceiptQuery) -> Result:
 def submit_receipt(by: Call, args: NewReceipt) -> Result:
     """为一条指令提交回执。"""
     receipt = rows.add(by, Receipt(**dict(args)), "submit_receipt")
-    return written(receipt, receipt_data(receipt))
+    return written(receipt, record_data(receipt))

@@ -157,7 +157,7 @@ def create_ticket(by: Call, args: NewTicket) -> Result:
     ]
     reply = "，".join([f"{ticket}建好了", *(str(each) for each in details if each)]) + "。"
     reply += _remarks(by, ticket, args.due, f"{args.title}\n{args.description}")
-    if original := likely_original(by.developer, ticket):
+    if original := likely_original(ticket):
         number, title = original
         reply += (
             f"它和 #{number}{quoted(title)}很像，是同一件事就说「{ticket.pk}跟{number}重复了」。"

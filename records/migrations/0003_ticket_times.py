@@ -1,4 +1,6 @@
-"""Until now, only the audit knew when a ticket was last changed, and when and by whom it was closed."""
+"""Takes from the audit when each ticket was last changed, and when and by whom it was closed."""
+
+from typing import Any
 
 from django.db import migrations
 from django.db.models import F
@@ -6,7 +8,7 @@ from django.db.models import F
 DONE = "已完成"
 
 
-def from_the_audit(apps, schema_editor):
+def from_the_audit(apps: Any, schema_editor: Any) -> None:
     Ticket = apps.get_model("records", "Ticket")
     people = dict(apps.get_model("accounts", "Developer").objects.values_list("number", "pk"))
     Ticket.objects.update(updated_at=F("created_at"))

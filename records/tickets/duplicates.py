@@ -1,10 +1,13 @@
 """Noticing that a new ticket says what an open one already does."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
-from accounts.models import Developer
+from django.db.models import QuerySet
+
 from accounts.names import fold
+from audit.compiled import compiled
 from records.models import Ticket
 
 LOOKED_AT = 200  # of the newest open tickets, so that filing takes no longer as they grow
@@ -12,22 +15,25 @@ ALIKE = 0.6  # the share of the two titles' letter pairs that is common to them
 _KIND = re.compile(r"^\W*(bug|需求|优化|问题|建议)\s*[:：\]】]", re.IGNORECASE)
 
 
-def likely_original(reader: Developer, ticket: Ticket) -> tuple[int, str] | None:
-    """The number and title of the open ticket that is most like this one, if any is."""
+def likely_original(ticket: Ticket) -> tuple[int, str] | None:
+    """The number and title of the real, open ticket that is most like this one, if any is."""
     wanted = _pairs(ticket.title)
-    letters = set(ticket.title.casefold())
-    still_open = Ticket.visible_to(reader).filter(closed_at=None).exclude(pk=ticket.pk)
     best, original = ALIKE, None
-    for number, title in still_open.values_list("pk", "title")[:LOOKED_AT]:
-        if len(letters.intersection(title.casefold())) < 2:
-            continue
+    for number, title in _open_before(ticket.pk):
         theirs = _pairs(title)
         likeness = 2 * len(wanted & theirs) / (len(wanted) + len(theirs) or 1)
-        if likeness >= best:
+        if likeness > best:
             best, original = likeness, (number, title)
     return original
 
 
+@compiled
+def _open_before(number: int) -> QuerySet[Ticket, tuple[int, str]]:
+    still_open = Ticket.objects.filter(closed_at=None, sandbox=False, deleted=False, pk__lt=number)
+    return still_open.values_list("pk", "title")[:LOOKED_AT]
+
+
+@lru_cache(maxsize=2 * LOOKED_AT)
 def _pairs(title: str) -> set[str]:
     """With the single letters, so that a word put in between costs little."""
     plain = fold(_KIND.sub("", title))

@@ -28,7 +28,10 @@ def history_of(ticket: Ticket, *, with_additions: bool = True) -> list[Event]:
     author = ticket.author.number if ticket.author else None
     events = [Event(ticket.created_at, ticket.author_name, author, "提交了工单")]
     entries = Entry.objects.filter(target=target_of(ticket), before__isnull=False)
-    rows = {Developer: Developer.objects.in_bulk(), Module: Module.objects.in_bulk()}
+    rows: dict[Any, Any] = {
+        Developer: Developer.objects.in_bulk(),
+        Module: Module.objects.in_bulk(),
+    }
     for entry in reversed(entries.defer("sentence", "summary", "arguments")[:MOST_EVENTS]):
         before, after = entry.before or {}, entry.after or {}
         changed = {name: value for name, value in after.items() if value != before.get(name)}

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 
 from accounts.errors import Invalid, NotFound
 from accounts.models import Developer
@@ -15,6 +15,7 @@ from records.models import Labelling, Ticket
 LONGEST_LABEL = 30
 MOST_LABELS = 20  # on one ticket
 MOST_OFFERED = 12
+LOOKED_AT = 500
 
 
 def key_of(label: str) -> str:
@@ -47,11 +48,9 @@ def changed(
 
 def index(tickets: Iterable[Ticket]) -> None:
     """For tickets that have just been saved, and are not in the index."""
-    Labelling.objects.bulk_create(
-        Labelling(ticket=ticket, name=name, key=key_of(name))
-        for ticket in tickets
-        for name in ticket.labels
-    )
+    carried = ((ticket, name) for ticket in tickets for name in ticket.labels)
+    if rows := [Labelling(ticket=ticket, name=name, key=key_of(name)) for ticket, name in carried]:
+        Labelling.objects.bulk_create(rows)
 
 
 def _seen_by(reader: Developer) -> QuerySet[Labelling]:
@@ -61,7 +60,9 @@ def _seen_by(reader: Developer) -> QuerySet[Labelling]:
 
 
 def in_use(reader: Developer) -> list[str]:
-    return [name for _, name in _seen_by(reader).values_list("key").annotate(Min("name"))]
+    """Of the labels put on most lately, so that it takes no longer as the tickets grow."""
+    latest = _seen_by(reader).order_by("-pk").values_list("key", "name")[:LOOKED_AT]
+    return [name for _, name in sorted(dict(latest).items())]
 
 
 def require_in_use(reader: Developer, typed: str) -> None:

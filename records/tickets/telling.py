@@ -53,7 +53,7 @@ def tell_of_filing(by: Origin, ticket: Ticket, note: str) -> None:
     text = f"{by.name}提交了{ticket}。"
     if isinstance(by, Actor) and ticket.author != by.developer:
         text = f"{by.name}受理了{ticket.author_name}的反馈，建成了{ticket}。{note}"
-    news = dict.fromkeys(_concerned(ticket), text)
+    news = dict.fromkeys(_concerned(by, ticket), text)
     if ticket.assignee in news:
         news[ticket.assignee] = f"{by.name}提交了{ticket}，交给你负责。"
     for person in mentioned_in(f"{ticket.title}\n{ticket.description}") if may_mention(by) else []:
@@ -72,7 +72,7 @@ def tell_of_change(
     if ticket.sandbox:
         return
     text = f"{by.name}{summary}。"
-    news = dict.fromkeys(_concerned(ticket, former_assignee), text)
+    news = dict.fromkeys(_concerned(by, ticket, former_assignee), text)
     for person in mentioned_in(note) if may_mention(by) else []:
         news[person] = f"{by.name}提到了你。{text}"
     if to_verify and ticket.author and ticket.author in news:
@@ -86,8 +86,11 @@ def _request_to_verify(reporter: Developer, ticket: Ticket) -> str:
     return f"请你验证一下，再说「给 #{ticket.pk} 加备注：……」告诉大家好了没有。"
 
 
-def _concerned(ticket: Ticket, *others: int | None) -> list[Developer]:
-    concerned = Q(pk__in={ticket.author_id, ticket.assignee_id, *others} - {None})
+def _concerned(by: Origin, ticket: Ticket, *others: int | None) -> list[Developer]:
+    parties = {ticket.author_id, ticket.assignee_id, *others} - {None}
+    if not ticket.module_id and isinstance(by, Actor) and parties <= {by.developer.pk}:
+        return []
+    concerned = Q(pk__in=parties)
     if ticket.module_id:
         owners = Module.owners.through.objects.filter(module=ticket.module_id)
         concerned |= Q(pk__in=owners.values("developer"))

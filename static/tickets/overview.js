@@ -67,7 +67,12 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("htmx:afterSettle", showSelection);
+let scrolled = 0; // on a phone the board is wider than the screen, and must stay where it was
+document.addEventListener("htmx:beforeSwap", () => (scrolled = document.querySelector(".board")?.scrollLeft));
+document.addEventListener("htmx:afterSwap", () => {
+  document.querySelector(".board")?.scrollTo(scrolled, 0);
+  showSelection();
+});
 
 const dragged = () => document.querySelector(".dragged");
 const columnUnder = ({ target }) => {

@@ -6,7 +6,7 @@ from tests.support.browser import PHONE, say
 PAGES = [
     *["/tickets", "/tickets/1", "/logs", "/logs/receipts", "/releases", "/releases/1"],
     *["/mindspace", "/audit", "/audit/1", "/health", "/account", "/no-such-page"],
-    "/api/docs",
+    *["/tickets/board", "/tickets/problems", "/api/docs"],
 ]
 SPILLS = (
     "[...document.querySelectorAll('html, .content, .scroller, .topbar, .table')]"
