@@ -60,6 +60,8 @@ def background_jobs() -> Iterator[Finding]:
         yield fault(f"有 {live.count()} 个任务一直没有执行。请确认光湖正在运行。")
     else:
         yield fine(f"排队中的任务有 {live.count()} 个。")
+    for job in live.filter(failures__gte=Job.STUCK_AT).order_by("pk")[:PARKED_SHOWN]:
+        yield fault(f"「{job}」已经失败了 {job.failures} 次，还在重试：{job.reason}")
     if count := parked.count():
         listed = "".join(f"\n      {job}：{job.reason}" for job in parked[:PARKED_SHOWN])
         yield fault(f"有 {count} 个任务被搁置。解决之后，在管理后台的「后台任务」里重试。{listed}")

@@ -4,6 +4,8 @@ from django.db import models
 class Job(models.Model):
     """Work that a committed change still owes. It is deleted once it is done."""
 
+    STUCK_AT = 10  # failures, which take about a quarter of an hour
+
     class State(models.TextChoices):
         WAITING = "waiting", "等待中"
         RUNNING = "running", "进行中"

@@ -4,6 +4,7 @@ import json
 
 from django.utils.timezone import localtime
 
+from accounts.errors import Conflict
 from accounts.models import Developer
 from audit.masking import mask
 from audit.transactions import exclusive
@@ -17,6 +18,7 @@ from records.models import Broadcast
 
 COMMIT = "github.broadcast"
 FOLDER = "broadcasts-outbox"
+CONFLICTS_ALLOWED = 6  # for one file; more than that is no race with another commit
 
 
 def card_subject(broadcast: Broadcast) -> str:
@@ -50,7 +52,14 @@ def commit_next_file(job: outbox.Job) -> None:
     # None of the author's words: in a commit message "fixes #1" and "[skip ci]" are orders.
     message = broadcast.tagged(f"Add broadcast {broadcast.pk} for {number}")
     outbox.pace(GITHUB)
-    url = code.add_file(path, _text(broadcast, number), message, branch)
+    conflicts = job.payload.pop("conflicts", 0)
+    try:
+        url = code.add_file(path, _text(broadcast, number), message, branch)
+    except Conflict as conflict:
+        if conflicts == CONFLICTS_ALLOWED:
+            raise
+        job.payload["conflicts"] = conflicts + 1
+        raise outbox.NotSent(str(conflict)) from None
     if others:
         job.payload["waiting"] = others
         job.failures = job.crashes = 0  # or stray failures over many files add up to long waits

@@ -25,6 +25,7 @@ MODEL = Vital(llm.MODEL.name, llm.MODEL.label, PATIENCE)
 
 FAILING_AT = 3  # failures in a row
 LATE = timedelta(minutes=15)
+STUCK_AFTER = timedelta(hours=2)  # longer than any rate limit, which counts no failure
 NAMED = 5
 
 # Each outside service, and whether it is set up. The outbox's other services are our own work.
@@ -59,6 +60,8 @@ def observe_outside(standing: Standing) -> Finding:
         return fault(f"{_backlog(standing)}积压着。", state.trouble)
     if standing.turned_away.exists():
         return fault("对方拒绝了光湖的账号或令牌。改好设置、重启以后会自己恢复。", state.denial)
+    if stuck := _stuck(standing):
+        return fault("有任务反复重试，一直没有成功。", *stuck)
     if not OUTSIDE[service]():
         return off("没有设置。")
     queue = f"{standing.backlog} 个任务在排队。" if standing.backlog else ""
@@ -77,6 +80,8 @@ def observe_own_work(standings: list[Standing]) -> Finding:
             "".join(f"{each.service.label}：{_backlog(each)}没做完。" for each in held_up),
             *(each.state.trouble for each in held_up),
         )
+    if stuck := [line for each in standings for line in _stuck(each)]:
+        return fault("有任务反复重试，一直没有成功。", *stuck)
     backlog = sum(each.backlog for each in standings)
     return fine(f"{backlog} 个任务在排队。" if backlog else "没有积压。")
 
@@ -84,6 +89,16 @@ def observe_own_work(standings: list[Standing]) -> Finding:
 def _is_late(standing: Standing) -> bool:
     late = standing.service.jobs.filter(state=Job.State.WAITING, due_at__lt=timezone.now() - LATE)
     return standing.backlog > 0 and late.exists()
+
+
+def _stuck(standing: Standing) -> list[str]:
+    """Jobs that keep failing, which the success of the service's other jobs would hide."""
+    if not standing.backlog:
+        return []
+    held_back = Q(created_at__lt=timezone.now() - STUCK_AFTER) & ~Q(reason="") & ~Q(kind=REFRESH)
+    jobs = standing.service.jobs.exclude(state=Job.State.PARKED)
+    stuck = jobs.filter(Q(failures__gte=Job.STUCK_AT) | held_back)
+    return [f"{job.label}：{job.reason}" for job in stuck.order_by("pk")[:NAMED]]
 
 
 def _backlog(standing: Standing) -> str:

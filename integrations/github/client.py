@@ -20,6 +20,10 @@ GITHUB = outbox.Service("github", "GitHub", slots=2, interval=1)
 PAGE = 30  # a workflow run is some 15 KB of JSON, and the one that is wanted is near the top
 
 
+class Protected(Invalid):
+    """A branch's protection turned a commit away, for the reason that GitHub gives."""
+
+
 def is_set_up() -> bool:
     return bool(settings.GITHUB_TOKEN and settings.GITHUB_REPOSITORY)
 
@@ -72,11 +76,19 @@ def _refusal(error: "GithubException", needs: str) -> Refusal:
                 f"在 GitHub 的 {settings.GITHUB_REPOSITORY} 里没有找到要用的东西，"
                 f"或者令牌看不到这个仓库。（{said}）"
             )
+        case 409 if _is_protection(error, said):
+            return Protected(said)
         case 409:
             return Conflict(f"GitHub 没有接受：{said}")
         case status if status >= 500 or status == 408:
             return Unavailable(f"GitHub 暂时出了问题（HTTP {status}）。")
     return Invalid(f"GitHub 没有接受（HTTP {error.status}）：{said}")
+
+
+def _is_protection(error: "GithubException", said: str) -> bool:
+    """A ruleset says so. Classic protection names only its demand, and links to its manual."""
+    manual = error.data.get("documentation_url") if isinstance(error.data, dict) else ""
+    return "protected-branches" in str(manual) or "rule violation" in said.lower()
 
 
 def _rate_limit_wait(error: "GithubException", said: str) -> int:

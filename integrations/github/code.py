@@ -13,8 +13,7 @@ from django.conf import settings
 
 from accounts.errors import Conflict, Invalid, NotFound, TooLarge, Unavailable
 from integrations.git import Commit, File, checked_path, subject_of
-from integrations.github.client import repository
-from integrations.outbox import NotSent
+from integrations.github.client import Protected, repository
 
 if TYPE_CHECKING:
     from github.Repository import Repository
@@ -170,16 +169,17 @@ def text_of(path: str, ref: str) -> str | None:
 
 
 def add_file(path: str, text: str, message: str, branch: str) -> str:
-    """Commits a new file and gives its address. Safe to repeat, and never overwrites."""
+    """Commits a new file and gives its address. Safe to repeat, and never overwrites.
+
+    A `Conflict` usually means that someone else committed at the same moment.
+    """
     try:
         with repository(WRITING) as repo:
             return _existing(repo, path, text, branch) or str(
                 repo.complete().create_file(path, message, text, branch)["content"].html_url
             )
-    except Conflict as conflict:
-        if "rule" in str(conflict).lower() or "protected" in str(conflict).lower():
-            raise Invalid(f"{branch} 分支受保护，请允许这个令牌直接提交。{conflict}") from None
-        raise NotSent("有人同时在往这个分支提交。") from None
+    except Protected as demand:
+        raise Invalid(f"{branch} 分支受保护，请允许这个令牌直接提交。（{demand}）") from None
 
 
 def _existing(repo: "Repository", path: str, text: str, branch: str) -> str:

@@ -1,5 +1,6 @@
 """Outside services that stop, refuse or ask for less."""
 
+import pytest
 from django.urls import reverse
 
 from autonomy.rounds import make_round
@@ -50,6 +51,18 @@ def test_an_outage_that_resting_does_not_cure_becomes_one_ticket(workspace, mana
     manager.data("create_ticket", title="一")
     clock.live_through(8, hours=6)
     assert [ticket.title for ticket in handed_over()] == ["系统自己处理不了：Notion"]
+
+
+@pytest.mark.parametrize("status", [502, 429])
+def test_one_job_that_never_gets_through_shows_though_others_do(hub, manager, clock, status):
+    hub.fail(Fault(status), "PUT", times=None)
+    manager.data("create_broadcast", content="今晚停机")
+    for _ in range(12):
+        clock.skip(minutes=11)
+        refresh_repository()
+        run_jobs()
+    assert check(manager, "github")["state"] == "fault"
+    assert "反复重试" in health(manager)
 
 
 def test_rate_limits_slow_the_calls_and_quiet_speeds_them_up(workspace, manager, clock):

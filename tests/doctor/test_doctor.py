@@ -13,6 +13,7 @@ from integrations.checkup import CHECKS
 from integrations.models import Job
 from tests.standins.github import NAME, TOKEN
 from tests.standins.robots import KEY, SECRET
+from tests.standins.server import Fault
 from tests.support.outbox import run_jobs
 
 PREVIEW = ".github/workflows/deploy-preview.yml"
@@ -149,6 +150,13 @@ def test_jobs_that_nobody_works_are_noticed(doctor, robots, team):
     assert "✗" not in doctor("后台任务")
     Job.objects.update(due_at=timezone.now() - timedelta(hours=1))
     assert "请确认光湖正在运行" in doctor("后台任务")
+
+
+def test_a_job_that_keeps_failing_is_named(doctor, hub, api):
+    hub.fail(Fault(502), "PUT", times=None)
+    api("冰朔").data("create_broadcast", content="今晚停机")
+    run_jobs(rounds=9)
+    assert "失败了 10 次，还在重试：GitHub 暂时出了问题" in doctor("后台任务")
 
 
 def test_a_check_that_crashes_is_a_fault_and_hides_no_other(doctor, monkeypatch):

@@ -8,6 +8,7 @@ from audit.origin import the_system
 from conversations.models import Message
 from integrations import outbox
 from integrations.models import Job
+from tests.standins.github import PROTECTIONS
 from tests.standins.server import DROP, HANG, Fault
 from tests.support.outbox import run_jobs
 
@@ -114,6 +115,27 @@ def test_a_refusal_is_parked_explained_and_can_be_retried(api, hub, spoil, reaso
     outbox.retry(the_system(), Job.objects.all())
     run_jobs()
     assert card_of("肥猫")["github"]["url"].endswith("/blob/main/broadcasts-outbox/DEV-002/1.md")
+
+
+@pytest.mark.parametrize("protection", PROTECTIONS)
+def test_every_kind_of_protection_is_named_at_the_first_try(api, hub, protection):
+    hub.protected.add("main")
+    hub.protection = protection
+    api("冰朔").data("create_broadcast", content="今晚停机", target="肥猫")
+    run_jobs(rounds=3)
+
+    assert "main 分支受保护" in card_of("肥猫")["github"]["reason"]
+    assert len(hub.received("PUT")) == 1
+
+
+def test_a_conflict_that_never_ends_is_parked_and_holds_up_no_later_broadcast(api, hub):
+    hub.fail(Fault(409, {"message": "Something new"}), "PUT", "/1.md", times=None)
+    for content in ("一", "二"):
+        api("冰朔").data("create_broadcast", content=content, target="肥猫")
+    run_jobs(rounds=20)
+
+    assert list(files_on(hub, "main")) == ["broadcasts-outbox/DEV-002/2.md"]
+    assert "Something new" in Job.objects.get(state=Job.State.PARKED).reason
 
 
 def test_someone_else_s_file_is_not_overwritten_and_blocks_no_later_one(api, hub):

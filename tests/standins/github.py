@@ -26,6 +26,25 @@ PERMISSIONS = {
     r"(PUT|POST) ": "contents:write",
 }
 
+# What a ruleset answers, and two of classic protection's answers.
+PROTECTIONS = [
+    {"message": message, "documentation_url": f"https://docs.github.com/{page}"}
+    for message, page in [
+        (
+            "Repository rule violations found\n\nChanges must be made through a pull request.",
+            "rest",
+        ),
+        (
+            "Could not create file: Changes must be made through a pull request.",
+            "articles/about-protected-branches",
+        ),
+        (
+            'Could not create file: Required status check "build" is expected.',
+            "articles/about-protected-branches",
+        ),
+    ]
+]
+
 
 class GitHub(Repository):
     def check(self, request):
@@ -45,6 +64,7 @@ class GitHub(Repository):
             refuse(403, "Resource not accessible by personal access token")
 
     is_private = True
+    protection = PROTECTIONS[0]
 
     @route("GET", REPO)
     def repository(self, request):
@@ -138,7 +158,7 @@ class GitHub(Repository):
         if branch not in self.branches:
             refuse(404, f"Branch {branch} not found")
         if branch in self.protected:
-            refuse(409, "Repository rule violations found\n\nChanges must be made through a PR.")
+            raise Refuse(409, self.protection)
         if path in self.files(branch):
             if "sha" not in body:
                 refuse(422, 'Invalid request.\n\n"sha" wasn\'t supplied.')
