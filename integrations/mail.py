@@ -5,12 +5,40 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from email.utils import formataddr, parseaddr
+from typing import Any
 
 from django.conf import settings
-from django.core.mail import EmailMessage, get_connection
+from django.core.mail import EmailMessage
+from django.core.mail.backends.smtp import EmailBackend
 
 from accounts.errors import Denied, Invalid, Refusal, Unavailable
+from audit.decoding import decode
 from audit.masking import mask
+
+
+class _Plain(smtplib.SMTP):
+    """After a refusal smtplib tries the next way to sign in, by when QQ Mail has hung up."""
+
+    refusal: smtplib.SMTPAuthenticationError | None = None
+
+    def auth(self, *args: Any, **options: Any) -> tuple[int, bytes]:
+        try:
+            return super().auth(*args, **options)
+        except smtplib.SMTPAuthenticationError as refusal:
+            self.refusal = refusal
+            raise
+        except smtplib.SMTPServerDisconnected as hung_up:
+            raise self.refusal or hung_up from None
+
+
+class _Encrypted(_Plain, smtplib.SMTP_SSL):
+    pass
+
+
+class _Backend(EmailBackend):
+    @property
+    def connection_class(self) -> type[smtplib.SMTP]:
+        return _Encrypted if self.use_ssl else _Plain
 
 
 def is_set_up() -> bool:
@@ -27,11 +55,12 @@ def send(to: str, subject: str, text: str, unique: str) -> None:
             from_email=formataddr((name or "铸渊", sender)),
             to=[to],
             headers={"Message-ID": f"<{unique}@guanghu>", "Auto-Submitted": "auto-generated"},
+            connection=_Backend(),
         ).send()
 
 
 def try_signing_in() -> None:
-    with _explained(), get_connection():
+    with _explained(), _Backend():
         pass
 
 
@@ -49,6 +78,7 @@ def _explained() -> Iterator[None]:
         raise Denied(
             "邮件服务器不认这个账号。请检查 GUANGHU_EMAIL_USER 和 GUANGHU_EMAIL_PASSWORD；"
             "QQ、163 等邮箱要填授权码，不是登录密码。"
+            f"（{error.smtp_code} {_in_words(error.smtp_error)}）"
         ) from None
     except smtplib.SMTPResponseException as error:
         raise _refusal(error.smtp_code, error.smtp_error) from None
@@ -65,6 +95,9 @@ def _explained() -> Iterator[None]:
 
 
 def _refusal(code: int, said: bytes | str) -> Refusal:
-    reason = said.decode(errors="replace") if isinstance(said, bytes) else said
     problem = Invalid if code >= 500 else Unavailable
-    return problem(f"邮件服务器没有接受（{code}）：{mask(reason)[:200]}")
+    return problem(f"邮件服务器没有接受（{code}）：{_in_words(said)}")
+
+
+def _in_words(said: bytes | str) -> str:
+    return mask(decode(said).text if isinstance(said, bytes) else said)[:200]

@@ -83,3 +83,14 @@ def test_nothing_is_sent_in_the_clear_when_encryption_was_asked_for(person, mail
     run_jobs()
     assert "GUANGHU_EMAIL_SECURITY" in Job.objects.get().reason
     assert mail_server.received == []
+
+
+@pytest.mark.parametrize("like_qq", [False, True])
+def test_a_wrong_password_is_named_and_not_tried_again(person, mail_server, settings, like_qq):
+    mail_server.like_qq, settings.EMAIL_HOST_PASSWORD = like_qq, "the-login-password"
+    tell(person, "今晚停机")
+    run_jobs()
+
+    reason = Job.objects.get(state=Job.State.PARKED).reason
+    assert "要填授权码" in reason
+    assert ("请使用授权码登录" in reason) == like_qq

@@ -15,6 +15,7 @@ class MailServer:
         self.received = []
         self.refusals = []  # answers for the next recipients, such as "450 try later"
         self.hang_up = 0  # how many mails to accept without saying so
+        self.like_qq = False  # refuses a wrong password in GBK, and hangs up
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self._controller = Controller(
@@ -37,7 +38,10 @@ class MailServer:
 
     def _authenticate(self, server, session, envelope, mechanism, given):
         right = (given.login.decode(), given.password.decode()) == (USER, PASSWORD)
-        return AuthResult(success=right, handled=False)
+        if self.like_qq and not right:
+            server.transport.write("535 Error: 请使用授权码登录\r\n".encode("gbk"))
+            server.transport.close()
+        return AuthResult(success=right, handled=self.like_qq and not right)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if not session.authenticated:

@@ -19,7 +19,6 @@ def robots(settings, monkeypatch):
 def mail_server(settings, monkeypatch):
     monkeypatch.setattr(outgoing, "GAP", timedelta(0))
     with MailServer() as server:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
         settings.EMAIL_USE_SSL = settings.EMAIL_USE_TLS = False
         settings.EMAIL_HOST_USER = settings.DEFAULT_FROM_EMAIL = USER
