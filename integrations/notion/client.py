@@ -72,7 +72,8 @@ def data_source(source_id: str) -> Json:
 
 
 def query(source_id: str, **body: Any) -> Json:
-    return _read(lambda notion: notion.data_sources.query(source_id, **body))
+    """Pages only: a wiki would also list the data sources inside it."""
+    return _read(lambda notion: notion.data_sources.query(source_id, result_type="page", **body))
 
 
 def children(page_id: str) -> Iterator[Json]:

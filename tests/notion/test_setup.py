@@ -285,3 +285,11 @@ def test_setup_beside_a_server_that_has_no_token_yet(notion, manager, settings):
     settings.NOTION_TOKEN = token  # the restart
     run_jobs(rounds=10)
     assert [row["工单标题"] for row in notion[TICKETS].rows()] == ["早就有的"]
+
+
+def test_a_wiki_is_adopted_without_the_databases_inside_it(notion, manager):
+    wiki = their_tickets(notion)
+    wiki.add(标题="封面模糊")
+    wiki.nested.append(notion.add_database("会议记录", {"名称": TITLE}))
+    adopt("tickets", wiki)
+    assert [ticket.title for ticket in Ticket.objects.all()] == ["封面模糊"]

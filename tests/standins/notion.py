@@ -44,6 +44,7 @@ class Source:
     def __init__(self, notion, title, columns, database_id):
         self.notion, self.title, self.database_id = notion, title, database_id
         self.id, self.columns, self.pages = str(uuid4()), {}, []
+        self.nested = []  # the data sources inside it, if it is a wiki
         for name, schema in columns.items():
             self.set_column(name, schema)
         if [column["type"] for column in self.columns.values()].count("title") != 1:
@@ -195,7 +196,10 @@ class Notion(StandIn):
             pages.sort(key=lambda p: p[sort["timestamp"]], reverse=sort["direction"] != "ascending")
             return pages[: self.query_limit], len(pages) > self.query_limit
 
-        return self._listing(body, matching, _shown)
+        listing = self._listing(body, matching, _shown)
+        if body.get("result_type") != "page":
+            listing["results"] += [self.get_source(request, each.id) for each in source.nested]
+        return listing
 
     @route("POST", "/v1/pages")
     def create_page(self, request):
