@@ -10,18 +10,21 @@ from typing import Any
 from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 
 from accounts.errors import Unavailable
+from audit.masking import mask
 from integrations import outbox
 from integrations.outbox.services import note
 
 MODEL = outbox.Service("llm", "大模型")  # it has a state like the others, but no jobs
 LONGEST_REPLY = 100_000  # characters of text, reasoning and arguments together
 MOST_CALLS = 5
+# Where DeepSeek, OpenRouter and Gemini keep a message's thinking, which they want back.
+THINKING = ("reasoning_content", "reasoning_details", "extra_content")
 
 _ADVICE = {
-    400: "请检查 GUANGHU_LLM_MODEL 是否支持工具调用，以及 GUANGHU_LLM_EXTRA_BODY。",
+    400: "常见的原因：账户欠费，GUANGHU_LLM_MODEL 不支持工具调用，或 GUANGHU_LLM_EXTRA_BODY 有误。",
     401: "请检查 GUANGHU_LLM_API_KEY。",
     402: "请检查账户余额。",
     403: "请检查 GUANGHU_LLM_API_KEY 是否可以用这个模型。",
@@ -38,22 +41,26 @@ class ToolCall:
     id: str
     name: str = ""
     arguments: str = ""  # as written, which need not be JSON
+    extras: Json = field(default_factory=dict)  # the provider's own, such as Gemini's signature
+
+    def as_sent(self) -> Json:
+        function = {"name": self.name, "arguments": self.arguments}
+        return self.extras | {"id": self.id, "type": "function", "function": function}
+
+    def answered(self, result: str) -> Json:
+        return {"role": "tool", "tool_call_id": self.id, "content": result}
 
 
 @dataclass
 class Completion:
     text: str = ""
-    reasoning: str | None = None
+    thinking: Json = field(default_factory=dict)
     calls: list[ToolCall] = field(default_factory=list)
 
     def as_message(self) -> Json:
-        """For the next request. A model that thinks wants its reasoning back, even if empty."""
-        calls = [
-            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-            for c in self.calls
-        ]
-        thought = {} if self.reasoning is None else {"reasoning_content": self.reasoning}
-        return {"role": "assistant", "content": self.text, "tool_calls": calls, **thought}
+        """For the next request."""
+        calls = [call.as_sent() for call in self.calls]
+        return {"role": "assistant", "content": self.text, "tool_calls": calls, **self.thinking}
 
 
 def is_set_up() -> bool:
@@ -83,17 +90,50 @@ def complete(
         )
     except TimeoutError:
         raise Unavailable(f"大模型在 {settings.LLM_TIMEOUT:g} 秒内没有答完。") from None
-    except openai.APIStatusError as error:  # its own text may quote the key
+    except openai.APIStatusError as error:
         advice = _ADVICE.get(error.status_code, "请稍后再试。")
-        raise Unavailable(f"大模型服务回答了 {error.status_code}。{advice}") from None
+        said = _own_words(error.body)
+        raise Unavailable(f"大模型服务回答了 {error.status_code}{said}。{advice}") from None
     except openai.APIConnectionError:
         raise Unavailable("连不上大模型服务，请检查 GUANGHU_LLM_BASE_URL 和网络。") from None
-    except (openai.APIError, ValueError, RecursionError):
+    except openai.APIError as error:
+        raise _reported(error.body) from None
+    except (ValueError, RecursionError):
         raise Unavailable("大模型服务的回答读不懂，请确认它兼容 OpenAI 的接口。") from None
 
 
-class _Shape(BaseModel, from_attributes=True, defer_build=True):
+def _reported(error: object) -> Unavailable:
+    """For an error that comes inside an answer whose status was 200."""
+    return Unavailable(f"大模型服务报告了错误{_own_words(error)}。")
+
+
+def _own_words(error: object) -> str:
+    """The provider's code and message in brackets, without the key, which it may quote."""
+    match error:
+        case [{"error": inner}, *_]:  # Gemini's is in a list
+            return _own_words(inner)
+        case dict():
+            parts = [error.get("code") or error.get("type"), error.get("message")]
+        case _:
+            parts = [error]
+    said = " ".join("：".join(str(part) for part in parts if part).split())
+    if settings.LLM_API_KEY:
+        said = said.replace(settings.LLM_API_KEY, "••••••")
+    printable = "".join(filter(str.isprintable, said[:1000]))
+    return f"（{mask(printable)[:200]}）" if printable else ""
+
+
+class _Shape(BaseModel, extra="allow", defer_build=True):
     """The client checks nothing that it receives, so the parts that we use are checked here."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_unknown_fields(cls, received: Any) -> Any:
+        return dict(received) if isinstance(received, BaseModel) else received
+
+    @property
+    def extras(self) -> Json:
+        return {name: it for name, it in (self.model_extra or {}).items() if it is not None}
 
 
 class _Function(_Shape):
@@ -109,7 +149,6 @@ class _CallPart(_Shape):
 
 class _Delta(_Shape):
     content: str | None = None
-    reasoning_content: str | None = None
     tool_calls: list[_CallPart] | None = None
 
 
@@ -120,6 +159,7 @@ class _Choice(_Shape):
 
 class _Chunk(_Shape):
     choices: list[_Choice] | None = None
+    error: Any = None
 
 
 async def _complete(
@@ -145,6 +185,8 @@ async def _complete(
 async def _choices(stream: Any) -> AsyncIterator[_Choice]:
     if "json" in stream.response.headers.get("content-type", ""):  # a server that cannot stream
         chunks = _Chunk.model_validate_json(await stream.response.aread())
+        if chunks.error:
+            raise _reported(chunks.error)
         for choice in chunks.choices or ():
             yield choice
         return
@@ -154,31 +196,48 @@ async def _choices(stream: Any) -> AsyncIterator[_Choice]:
 
 
 async def _assemble(choices: AsyncIterator[_Choice], listen: Listener | None) -> Completion:
-    reply, ending = Completion(), None
-    calls: dict[int, ToolCall] = {}
+    reply, ending, size = Completion(), None, 0
+    latest: dict[int | None, ToolCall] = {}
     async for choice in choices:
         ending = choice.finish_reason or ending
         delta = choice.delta or _Delta()
         reply.text += delta.content or ""
-        if delta.reasoning_content is not None:
-            reply.reasoning = (reply.reasoning or "") + delta.reasoning_content
+        for name in delta.extras.keys() & THINKING:
+            reply.thinking[name] = _grown(reply.thinking.get(name), delta.extras[name])
+            size += len(str(delta.extras[name]))
         for part in delta.tool_calls or ():
-            _join(calls, part)
-        written = sum(len(call.arguments) for call in calls.values()) + len(reply.reasoning or "")
-        if written + len(reply.text) > LONGEST_REPLY or len(calls) > MOST_CALLS:
+            _join(_call_of(part, reply.calls, latest), part)
+        written = size + len(reply.text) + sum(len(call.arguments) for call in reply.calls)
+        if written > LONGEST_REPLY or len(reply.calls) > MOST_CALLS:
             raise Unavailable("大模型的回答太长了。")
         if delta.content and listen:
             await listen(reply.text)
     if ending not in ("stop", "tool_calls"):
         raise Unavailable("大模型的回答没有说完就断了。")
-    reply.calls = list(calls.values())
     return reply
 
 
-def _join(calls: dict[int, ToolCall], part: _CallPart) -> None:
-    """A call comes in fragments that share an index, or whole and with none."""
-    index = len(calls) if part.index is None else part.index
-    call = calls.setdefault(index, ToolCall(part.id or f"call_{index}"))
+def _grown(so_far: Any, piece: Any) -> Any:
+    """Text and lists come in pieces, and anything else whole."""
+    return (
+        so_far + piece if isinstance(piece, str | list) and type(so_far) is type(piece) else piece
+    )
+
+
+def _call_of(
+    part: _CallPart, calls: list[ToolCall], latest: dict[int | None, ToolCall]
+) -> ToolCall:
+    """Fragments share an index. Whole calls may have none (Gemini) or all the same (Ollama)."""
+    call = latest.get(part.index)
+    is_named = bool(part.function and part.function.name)
+    if call is None or (is_named and (part.id != call.id if part.id else part.index is None)):
+        call = latest[part.index] = ToolCall(part.id or f"call_{len(calls)}")
+        calls.append(call)
+    return call
+
+
+def _join(call: ToolCall, part: _CallPart) -> None:
+    call.extras |= part.extras
     function = part.function or _Function()
     call.name = function.name or call.name
     if isinstance(function.arguments, str):

@@ -73,7 +73,7 @@ class Consultation:
                     result = self._take(call)
                 except Refusal as refusal:
                     result, all_sound = str(refusal), False
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+                messages.append(call.answered(result))
             if advice.proposals and all_sound:
                 break
             advice.proposals.clear()  # half of what was meant must not pass for the whole

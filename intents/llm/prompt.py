@@ -36,16 +36,18 @@ def opening(
 ) -> list[Json]:
     earlier = conversation.messages.filter(number__lt=said.number).order_by("-number")
     history = [
-        turn for each in list(earlier[:REMEMBERED_MESSAGES])[::-1] if (turn := _recalled(each))
+        line for each in list(earlier[:REMEMBERED_MESSAGES])[::-1] if (line := _recalled(each))
     ]
-    while history and history[0]["role"] != "user":  # only whole exchanges
-        del history[0]
     system = "\n\n".join([RULES, _handbook(), _situation(developer, names, focus)])
-    return [
-        {"role": "system", "content": system},
-        *history,
-        {"role": "user", "content": mask(said.text)},
-    ]
+    return [{"role": "system", "content": system}, question(history, mask(said.text))]
+
+
+def question(history: list[str], text: str) -> Json:
+    """The talk so far is quoted: DeepSeek refuses a turn of its own that lacks its reasoning."""
+    quoted = (
+        ["之前的对话，只是背景，不要再办一遍：", *history, "", "对方现在说："] if history else []
+    )
+    return {"role": "user", "content": "\n".join([*quoted, text])}
 
 
 def _handbook() -> str:
@@ -66,12 +68,11 @@ def _situation(developer: Developer, names: Directory, focus: Focus) -> str:
     return "\n".join(f"{label}：{value}" for label, value in facts.items() if value)
 
 
-def _recalled(message: Message) -> Json | None:
+def _recalled(message: Message) -> str:
     """Replies quote what other people wrote, so of an operation only its outcome is told."""
     if message.speaker_id or message.status == Status.CHAT:
-        role = "user" if message.speaker_id else "assistant"
-        return {"role": role, "content": mask(message.text)[:LONGEST_REMEMBERED]}
+        speaker = "对方" if message.speaker_id else "你"
+        return f"{speaker}：{' '.join(mask(message.text)[:LONGEST_REMEMBERED].split())}"
     if operation := OPERATIONS.get(message.operation):
-        outcome = f"（系统记录：{operation.label}，{message.get_status_display()}）"
-        return {"role": "assistant", "content": outcome}
-    return None
+        return f"（系统记录：{operation.label}，{message.get_status_display()}）"
+    return ""

@@ -20,6 +20,7 @@ class Reply:
     finish: str | None = "stop"  # some servers say so even beside calls; None breaks off
     reasoning: str | None = None
     streamed: bool = True
+    like: str = "openai"  # "gemini" and "ollama" send each call whole, in their own ways
 
 
 def call(name, raw=None, /, **arguments):
@@ -40,7 +41,8 @@ class Model(StandIn):
     def __init__(self):
         super().__init__()
         self.script = deque()
-        self.has_thought = False
+        self.thinks = False  # then, as DeepSeek, it wants every turn of its own with its reasoning
+        self.signatures = {}
         self.stopped = threading.Event()
 
     def will(self, *replies):
@@ -61,11 +63,14 @@ class Model(StandIn):
         if not self.script:
             raise refusal(500, "The script has run out")
         reply = self.script.popleft()
-        self.has_thought = reply.reasoning is not None
+        self.thinks |= reply.reasoning is not None
         calls = [
             {"id": f"call_{len(self.requests)}_{index}", "type": "function", "function": function}
             for index, function in enumerate(reply.calls)
         ]
+        if reply.like == "gemini" and calls:  # it signs the first call alone
+            signed = {"google": {"thought_signature": f"signature-{len(self.requests)}"}}
+            calls[0]["extra_content"] = self.signatures[calls[0]["id"]] = signed
         if reply.streamed:
             return Response(200, self._events(reply, calls), {"Content-Type": "text/event-stream"})
         message = {"role": "assistant", "content": reply.text or None, "tool_calls": calls}
@@ -84,8 +89,15 @@ class Model(StandIn):
                 raise refusal(400, "Each tool call must be followed by its own answer")
             elif message.get("tool_calls"):
                 unanswered = {each["id"] for each in message["tool_calls"]}
-                if self.has_thought and "reasoning_content" not in message:
-                    raise refusal(400, "reasoning_content must be passed back")
+                for each in message["tool_calls"]:
+                    if each.get("extra_content") != self.signatures.get(each["id"]):
+                        raise refusal(400, "Function call is missing a thought_signature")
+            if (
+                self.thinks
+                and message["role"] == "assistant"
+                and "reasoning_content" not in message
+            ):
+                raise refusal(400, "reasoning_content must be passed back")
         if unanswered:
             raise refusal(400, "Each tool call must be followed by its own answer")
 
@@ -97,6 +109,16 @@ class Model(StandIn):
                 continue
             while not (piece.wait(0.02) or self.stopped.is_set()):
                 yield b"\n"  # as DeepSeek does under load
+        if reply.like == "openai":
+            yield from self._fragments(calls)
+        else:
+            index = {"index": 0} if reply.like == "ollama" else {}
+            yield from (_event({"tool_calls": [each | index]}) for each in calls)
+        if reply.finish:
+            yield _event({}, reply.finish)
+            yield b'data: {"choices": [], "usage": {"total_tokens": 1}}\n\ndata: [DONE]\n\n'
+
+    def _fragments(self, calls):
         for index, each in enumerate(calls):
             named = {"name": each["function"]["name"]}
             yield _event({"tool_calls": [each | {"index": index, "function": named}]})
@@ -106,9 +128,6 @@ class Model(StandIn):
                 part = (whole[:5], whole[5:]) if isinstance(whole, str) else (None, whole)
                 fragment = {"index": index, "function": {"arguments": part[half]}}
                 yield _event({"tool_calls": [fragment]})
-        if reply.finish:
-            yield _event({}, reply.finish)
-            yield b'data: {"choices": [], "usage": {"total_tokens": 1}}\n\ndata: [DONE]\n\n'
 
 
 def _event(delta, finish=None):

@@ -28,8 +28,10 @@ def test_it_talks_and_remembers_the_talk(boss, model):
     first = boss.say(CHAT)
     assert (first["reply"], first["status"], first["operation"]) == ("像是要下雨。", "chat", None)
     boss.say("雨点打进屋里")
-    said = [(each["role"], each["content"]) for each in model.requests[1].json["messages"][1:]]
-    assert said == [("user", CHAT), ("assistant", "像是要下雨。"), ("user", "雨点打进屋里")]
+    _, asked = model.requests[1].json["messages"]
+    assert asked["content"].endswith(
+        f"对方：{CHAT}\n你：像是要下雨。\n\n对方现在说：\n雨点打进屋里"
+    )
     assert not Job.objects.filter(service="dialogue").exists()
 
 
@@ -156,7 +158,7 @@ def test_doctor_says_what_to_fix(database, model, settings):
         (only,) = findings_of(doctor.model)
         return only
 
-    model.will(calling("query_agents"), "有两个。")
+    model.will(calling("query_agents"), "没有。", "有两个。")
     assert finding().state == "fine"
     assert "没有调用工具" in finding().sentence
     settings.LLM_MODEL = "another"
