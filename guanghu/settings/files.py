@@ -37,7 +37,8 @@ def storage_at(url: str) -> dict[str, Any]:
         scheme != "s3"
         or not (parts.username and parts.password and parts.hostname)
         or options.keys() - {"endpoint", "region", "addressing"}
-        or addressing not in ("virtual", "path")
+        or addressing not in ("virtual", "path", "domain")
+        or (addressing == "domain" and "endpoint" not in options)
         or not options.get("endpoint", "https://").startswith(("http://", "https://"))
     ):
         raise ValueError(_ADVICE)

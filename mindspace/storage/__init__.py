@@ -17,6 +17,12 @@ CHUNK = 256 * 1024
 UNAVAILABLE = "文件服务暂时不可用，请稍后再试。"
 FULL = "文件服务暂时不可用：服务器的磁盘满了，文件没有保存。请告诉管理者。"
 MISSING = "文件服务暂时不可用：存储里找不到这个文件的内容。请告诉管理者。"
+_ADVICE = {
+    "PublicEndpointForbidden": (
+        "阿里云不让这个账号用默认的公网域名。管理者可以把 endpoint 换成内网地址，"
+        "或者给存储桶绑定自定义域名，填作 endpoint，再加上 addressing=domain。"
+    )
+}
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +48,18 @@ def _store() -> Iterator[Any]:
     except OSError as error:
         raise explain(error) from error
     except store.errors as error:
-        raise explain(OSError(error)) from error
+        raise _refusal(error) from error
+
+
+def _refusal(error: Exception) -> Unavailable:
+    """A bucket's own code for it, if it gave one, is what its manual explains."""
+    general = explain(OSError(error))
+    code = (getattr(error, "response", None) or {}).get("Error", {}).get("Code")
+    return (
+        Unavailable(f"{UNAVAILABLE}（存储回答了 {code}）{_ADVICE.get(code, '')}")
+        if code
+        else general
+    )
 
 
 def put(key: str, content: IO[bytes]) -> None:

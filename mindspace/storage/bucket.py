@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
@@ -16,10 +17,11 @@ class Bucket(S3Storage):  # type: ignore[misc]
     errors = (Boto3Error, BotoCoreError, ClientError)
 
     def __init__(self, *, addressing_style: str, **options: Any) -> None:
+        self.has_own_domain = addressing_style == "domain"
         super().__init__(
             # Given a Config, django-storages ignores its own settings for these.
             client_config=Config(
-                s3={"addressing_style": addressing_style},
+                s3={"addressing_style": "path" if self.has_own_domain else addressing_style},
                 signature_version="s3v4",
                 # OSS and COS refuse the checksum trailer that boto3 otherwise sends.
                 request_checksum_calculation="when_required",
@@ -38,7 +40,16 @@ class Bucket(S3Storage):  # type: ignore[misc]
     @cached_property
     def connection(self) -> Any:
         """One for all threads: each request has a new thread, and a client is slow to make."""
-        return super().connection
+        connection = super().connection
+        if self.has_own_domain:
+            connection.meta.client.meta.events.register("before-sign.s3", self._drop_bucket_name)
+        return connection
+
+    def _drop_bucket_name(self, request: Any, **details: Any) -> None:
+        """A custom domain stands for the bucket, which boto3 has no addressing style for."""
+        url = urlsplit(request.url)
+        path = url.path.removeprefix(f"/{self.bucket_name}")
+        request.url = url._replace(path=path or "/").geturl()
 
     def chunks(self, name: str, size: int, part: range | None = None) -> Iterator[bytes]:
         """`open` would first download the whole object into memory."""

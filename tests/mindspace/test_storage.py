@@ -10,6 +10,7 @@ from accounts.errors import Invalid, Unavailable
 from guanghu.settings.files import storage_at
 from integrations.checkup import findings_of
 from mindspace import doctor, facade, storage
+from tests.standins.oss import Oss
 from tests.support.files import PAGE, ok, picture
 
 
@@ -108,6 +109,7 @@ def test_requests_to_oss_and_cos_name_the_bucket_in_the_host_and_carry_no_checks
         "s3://k：s＠b",
         "s3://k:s@b?endpoint=oss.invalid",
         "s3://k:s@b?regoin=x",
+        "s3://k:s@b?addressing=domain",
     ],
 )
 def test_a_wrong_storage_url_is_refused_with_the_right_form(url):
@@ -132,3 +134,18 @@ def test_the_doctor_names_the_store_that_fails(database, folder, use_store):
     use_store(folder / "a file")
     (finding,) = findings_of(doctor.files)
     assert finding.state == "fault" and "a file" in finding.sentence
+
+
+def test_the_doctor_names_aliyun_s_refusal_of_its_default_domain(database, use_store):
+    with Oss(is_custom_domain=False) as oss:
+        use_store(oss.storage_url("path"))
+        (finding,) = findings_of(doctor.files)
+    assert "PublicEndpointForbidden" in finding.sentence and "addressing=domain" in finding.sentence
+
+
+def test_a_custom_domain_stands_for_its_bucket(database, use_store):
+    with Oss(is_custom_domain=True) as oss:
+        use_store(oss.storage_url("domain"))
+        facade.check()
+        storage.put("users/a", io.BytesIO(b"words"))
+    assert oss.objects == {"books/users/a": b"words"}  # the prefix, and no bucket before it
