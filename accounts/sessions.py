@@ -12,6 +12,7 @@ from accounts.actor import acting, signed_in
 from accounts.errors import Denied, Refusal
 from accounts.models import Developer
 from accounts.names import find_developer
+from accounts.visitors import address_of
 from audit.models import Door, Entry, Outcome
 from audit.origin import Origin
 from audit.trail import record
@@ -29,7 +30,7 @@ def check_password(request: HttpRequest, typed_number: str, password: str) -> De
     by = Origin(number="UNKNOWN", name="未知账号", door=Door.PAGE)
     with suppress(Refusal):
         by = acting(find_developer(typed_number), Door.PAGE)
-    address = request.META.get("REMOTE_ADDR", "")
+    address = address_of(request)
     failures = Entry.objects.filter(
         actor=by.number,
         counted__in=[False],
@@ -52,7 +53,7 @@ def start(request: HttpRequest, developer: Developer, how: str) -> None:
     if request.user.is_authenticated and request.user != developer:
         end(request)
     auth.login(request, developer)
-    address = request.META.get("REMOTE_ADDR", "")
+    address = address_of(request)
     record(acting(developer, Door.PAGE), "sign_in", f"用{how}登录", arguments={"address": address})
 
 

@@ -69,7 +69,7 @@ def require_redis() -> None:
 
     try:
         redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=5).ping()
-    except (redis.RedisError, ValueError) as error:
+    except (redis.RedisError, TypeError, ValueError) as error:
         raise CommandError(f"连不上 Redis，请检查 GUANGHU_REDIS_URL（{error}）") from None
 
 

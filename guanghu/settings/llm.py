@@ -7,12 +7,14 @@ from pydantic import Field, HttpUrl, Json
 
 from guanghu.settings.environment import Variables
 
+LONGEST_TIMEOUT = 300  # deploy/nginx.conf waits longer
+
 
 class _Variables(Variables):
     llm_base_url: HttpUrl | None = None
     llm_api_key: str = Field("", pattern=r"^[!-~]*$")
     llm_model: str = ""
-    llm_timeout: float = Field(20, gt=0, le=300)
+    llm_timeout: float = Field(20, gt=0, le=LONGEST_TIMEOUT)
     llm_extra_body: Json[dict[str, Any]] | None = None
 
 

@@ -18,7 +18,8 @@ if CHOSEN_URL and CHOSEN_URL.host:
     ALLOWED_HOSTS.append(CHOSEN_URL.host)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
-if PUBLIC_URL.startswith("https:"):
+BEHIND_PROXY = PUBLIC_URL.startswith("https:")  # our own server speaks only HTTP
+if BEHIND_PROXY:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]

@@ -2,6 +2,7 @@
 
 from operator import methodcaller
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 from pydantic import Field
@@ -52,7 +53,11 @@ else:
 CHANNEL_LAYERS = {"default": _layer}
 
 # Each app adds its own periodic tasks, beside the tasks themselves.
-CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
+if REDIS_URL:  # the transport reads the URL itself, and Celery only names this one in its log
+    CELERY_BROKER_URL = "redis://" + urlsplit(REDIS_URL).netloc.rpartition("@")[2]
+    CELERY_BROKER_TRANSPORT = "guanghu.broker:Transport"
+else:
+    CELERY_BROKER_URL = "memory://localhost/"
 # The in-process transport otherwise looks for work once a second.
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.02}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

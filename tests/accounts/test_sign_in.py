@@ -50,6 +50,25 @@ def test_failures_are_throttled_by_account_and_address_together(team):
     assert attempt("DEV-002", PASSWORD) == 302
 
 
+@pytest.mark.parametrize(
+    ("behind_proxy", "peer", "real", "forwarded", "seen"),
+    [
+        (True, "127.0.0.1", "192.0.2.7", "192.0.2.7", "192.0.2.7"),
+        (True, "172.18.0.1", "192.0.2.7", "192.0.2.66, 192.0.2.7", "192.0.2.7"),
+        (True, "127.0.0.1", "192.0.2.66", "192.0.2.7", "127.0.0.1"),  # the visitor typed one
+        (True, "127.0.0.1", "", "", "127.0.0.1"),
+        (False, "127.0.0.1", "192.0.2.66", "192.0.2.66", "127.0.0.1"),
+    ],
+)
+def test_a_proxy_s_word_for_the_address(team, settings, behind_proxy, peer, real, forwarded, seen):
+    settings.BEHIND_PROXY = behind_proxy
+    headers = {"Host": "localhost", "X-Real-IP": real, "X-Forwarded-For": forwarded}
+    Client(headers=headers, REMOTE_ADDR=peer).post(
+        "/login", {"number": "DEV-005", "password": "no"}
+    )
+    assert Entry.objects.get(operation="sign_in").arguments == {"address": seen}
+
+
 def test_the_throttle_lifts(team):
     with earlier(minutes=11):
         assert [attempt("DEV-005", "wrong") for _ in range(6)][-1] == 429

@@ -1,6 +1,7 @@
 """The shipped nginx example, in front of a real installation."""
 
 import json
+import re
 import ssl
 import subprocess
 from pathlib import Path
@@ -9,20 +10,21 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
+from guanghu.settings.llm import LONGEST_TIMEOUT
 from tests.support.doors import PATIENCE, wait_until
-from tests.support.servers import free_port, program
+from tests.support.servers import certify, free_port, program
 
 EXAMPLE = Path(__file__).parents[2] / "deploy" / "nginx.conf"
 
 
-@pytest.fixture
-def behind_nginx(installation, tmp_path):
+@pytest.fixture(
+    params=[{}, {"CLIENT_ADDRESS_HEADER": "X-Real-IP"}], ids=["default", "named header"]
+)
+def behind_nginx(installation, tmp_path, request):
     nginx, port = program("nginx"), free_port()
     url = f"https://127.0.0.1:{port}"
     installation.port = upstream = free_port()
-    openssl = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=guanghu -keyout privkey.pem"
-    openssl += " -out fullchain.pem -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(openssl.split(), cwd=tmp_path, check=True, capture_output=True)
+    certify(tmp_path)
     site = EXAMPLE.read_text()
     for example, here in {
         ":8000": f":{upstream}",
@@ -37,7 +39,7 @@ def behind_nginx(installation, tmp_path):
     config = f"daemon off; pid nginx.pid; events {{}} http {{ access_log off; {folders}\n{site} }}"
     (tmp_path / "nginx.conf").write_text(config)
     installation.environment["DJANGO_ALLOW_ASYNC_UNSAFE"] = ""  # the tests' own setting
-    installation.start(PUBLIC_URL=url, CLIENT_ADDRESS_HEADER="X-Real-IP")
+    installation.start(PUBLIC_URL=url, **request.param)
     installation.direct_url = f"http://127.0.0.1:{upstream}"
     with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
         wait_until((tmp_path / "nginx.pid").exists)
@@ -48,7 +50,7 @@ def behind_nginx(installation, tmp_path):
 def test_signing_in_and_talking_over_https(installation, behind_nginx):
     url = installation.url
     own_address = httpx.HTTPTransport(verify=behind_nginx, local_address="127.0.0.7")
-    headers = {"Origin": url, "X-Real-IP": "127.6.6.6"}
+    headers = {"Origin": url, "X-Real-IP": "127.6.6.6", "X-Forwarded-For": "127.6.6.6"}
     with httpx.Client(base_url=url, transport=own_address, headers=headers) as browser:
         form = {"number": "TCS-0002", "password": installation.password}
         form["csrfmiddlewaretoken"] = browser.get("/login").cookies["csrftoken"]
@@ -73,3 +75,12 @@ def test_signing_in_and_talking_over_https(installation, behind_nginx):
     assert httpx.get(f"{installation.direct_url}/login").headers["Location"].startswith("https:")
     assert httpx.get(f"{installation.direct_url}/healthz").status_code == 200
     assert "no issues" in installation.output("check", "--deploy", "--fail-level", "WARNING")
+
+
+def test_the_proxy_outwaits_the_slowest_model():
+    assert int(re.search(r"proxy_read_timeout (\d+)s", EXAMPLE.read_text())[1]) > LONGEST_TIMEOUT
+
+
+def test_the_unit_gives_libpq_a_home_that_it_can_read():
+    unit = EXAMPLE.with_name("guanghu@.service").read_text()
+    assert re.search(r"\bHOME=(\S+)", unit)[1] == re.search(r"WorkingDirectory=(\S+)", unit)[1]

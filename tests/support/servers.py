@@ -25,6 +25,13 @@ def program(name):
     return found or pytest.skip(f"{name} is not installed")
 
 
+def certify(folder):
+    """Puts a self-signed fullchain.pem for 127.0.0.1 there, and its privkey.pem."""
+    openssl = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=guanghu -keyout privkey.pem"
+    openssl += " -out fullchain.pem -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(openssl.split(), cwd=folder, check=True, capture_output=True)
+
+
 class Server:
     STOP = signal.SIGTERM
     user = None
