@@ -1,7 +1,7 @@
 """Live pushes between processes. Each keeps its own groups, and Redis only passes hints on.
 
-channels-redis keeps the groups in Redis, so a flush leaves open pages deaf, and it makes senders
-and sockets wait for Redis or fail with it. Here an outage costs only the hints sent meanwhile.
+channels-redis's pub/sub layer sends even a process's own hints through Redis: its senders fail
+while Redis is away and wait while it hangs. Here an outage costs only hints to other processes.
 """
 
 import atexit

@@ -63,8 +63,7 @@ def drafted(
     content.seek(0)
     draft.sha256 = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
     objects = {draft.key: content}
-    if thumbnails.has_thumbnail(mime_type):
-        thumbnail = thumbnails.make_thumbnail(name, content)
+    if thumbnail := thumbnails.has_thumbnail(mime_type) and thumbnails.thumbnail_of(name, content):
         draft.thumbnail_key, draft.thumbnail_size = f"{draft.key}-thumbnail", len(thumbnail)
         objects[draft.thumbnail_key] = io.BytesIO(thumbnail)
     with orphans.provisional(draft.keys):

@@ -1,4 +1,7 @@
-"""Django's PostgreSQL back end, quick to recover when the server has restarted."""
+"""Django's PostgreSQL back end, quick to recover when the server has restarted.
+
+The stock one, with its health checks on, then fails requests for twenty seconds and more.
+"""
 
 from typing import Any
 

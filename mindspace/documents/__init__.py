@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Literal
 
+from integrations.child import in_child
 from mindspace.documents.content import Chart, Document, Figure, Section
 
 __all__ = ["SUFFIXES", "Chart", "Document", "Figure", "Format", "Section", "render"]
@@ -13,6 +14,10 @@ SUFFIXES: dict[Format, str] = {"html": ".html", "docx": ".docx", "pdf": ".pdf", 
 
 
 def render(document: Document, format: Format) -> bytes:
+    return in_child(_draw, document, format, what="生成文档")
+
+
+def _draw(document: Document, format: Format) -> bytes:
     # Each format has a module of its own name, loaded late because its libraries are slow to.
     content: bytes = import_module(f"{__name__}.{format}").render(document)
     return content

@@ -78,5 +78,7 @@ def as_png(pdf: bytes, pixels_wide: int) -> bytes:
     picture = io.BytesIO()
     with one_at_a_time, pypdfium2.PdfDocument(pdf) as pages:
         page = pages[0]
-        page.render(scale=pixels_wide / page.get_width()).to_pil().save(picture, "PNG")
+        # As RGBA, Pillow uses PDFium's pixels where they are instead of copying them.
+        rgba = {"force_bitmap_format": pypdfium2.raw.FPDFBitmap_BGRA, "rev_byteorder": True}
+        page.render(scale=pixels_wide / page.get_width(), **rgba).to_pil().save(picture, "PNG")
     return picture.getvalue()

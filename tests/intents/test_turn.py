@@ -1,10 +1,12 @@
 """What a turn does with no lock held, and what it checks when it takes the lock."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from threading import Event
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -112,8 +114,9 @@ def test_an_entry_that_comes_first_keeps_its_name(manager, declare):
 def test_a_writer_that_never_ends_gets_the_others_a_503(manager, monkeypatch):
     monkeypatch.setattr(transactions, "LONGEST_WAIT", 0.1)
     with exclusive():
-        assert "别的写入" in refusal(manager.run("create_ticket", title="白屏"), 503)
-        assert manager.run("query_tickets").status_code == 200
+        assert "别的写入" in refusal(aside(manager.run, "create_ticket", title="白屏"), 503)
+        assert "别的写入" in refusal(aside(manager.get, "/healthz"), 503)
+        assert aside(manager.run, "query_tickets").status_code == 200
 
 
 def press(visitor, operation, arguments=(), **fields):
@@ -168,3 +171,11 @@ def test_an_order_on_the_socket_answers_no_question(visit):
         answer = tab.say("", operation="create_ticket", arguments={"title": "白屏"})
         assert "建好了" in answer and "没有执行" in answer
         assert "没有等你确认" in tab.say("确认执行")
+
+
+def test_slow_work_under_the_lock_is_noticed(site, team, tmp_path, slow_under_lock):
+    with exclusive():
+        (tmp_path / "file").write_text("")
+        socket.create_connection(("127.0.0.1", urlsplit(site).port)).close()
+    assert {each.split(":")[0] for each in slow_under_lock} >= {"open", "socket.connect"}
+    slow_under_lock.clear()

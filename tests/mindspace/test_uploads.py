@@ -230,3 +230,14 @@ def test_a_signed_url_opens_one_version_until_it_expires(each_store, space, visi
         assert "过期" in refusal(stranger.get(url))[1]
     ok(me.delete(f"/assets/{asset['assetId']}"))
     assert stranger.get(url).status_code == 404
+
+
+@pytest.mark.parametrize("format", ["WEBP", "PNG"])
+def test_an_image_too_large_to_decode_is_kept_without_a_thumbnail(space, format):
+    quickly = {"lossless": True, "method": 0, "quality": 0, "compress_level": 1}
+    side = 5000 if format == "WEBP" else 8000
+    me, content = space(), picture(format, size=(side, side), **quickly)
+    asset = me.upload(f"地图.{format}", content)
+    assert not asset["thumbnailUrl"]
+    assert me.get(f"/assets/{asset['assetId']}/download").content == content
+    assert me.upload("小图.png", picture())["thumbnailUrl"]
