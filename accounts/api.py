@@ -14,7 +14,6 @@ from rest_framework.views import APIView
 from accounts.errors import Invalid, Limited, Refusal, TooLarge, Unavailable
 from accounts.outages import database_trouble
 from accounts.parsing import parse_object
-from audit.transactions import Busy
 
 LARGEST_BODY = 1 << 20
 
@@ -62,8 +61,6 @@ class JsonView(APIView):
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, Refusal):
             return self.refuse(exc)
-        if isinstance(exc, Busy):
-            return self.refuse(Unavailable(str(exc)))
         if isinstance(exc, OperationalError | InterfaceError):
             logger.warning("The database is away: %s", exc)
             return self.refuse(Unavailable(database_trouble(exc)))

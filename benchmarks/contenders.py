@@ -1,6 +1,7 @@
 """The servers that `benchmarks.turns` compares, each on loopback in a process of its own."""
 
 import asyncio
+import itertools
 import json
 import os
 import subprocess
@@ -90,15 +91,20 @@ async def _socket(url, **options):
 
 
 class Guanghu:
-    def __init__(self, installation, people):
+    def __init__(self, installation, people, urls=None):
+        self.serve_from(urls or [installation.url])
         script = CROWD.format(count=people)
         lines = installation.output("shell", "--no-imports", "-c", script).splitlines()
         self.seats = iter(map(json.loads, lines))
         self.installation = installation
 
+    def serve_from(self, urls):
+        """People sit down at each in turn."""
+        self.urls = itertools.cycle(urls)
+
     async def talker(self):
         session, conversation = next(self.seats)
-        url = self.installation.url
+        url = next(self.urls)
         cookie = {"Cookie": f"sessionid={session}"}
         socket = await _socket(
             f"{url}/ws/chat/{conversation}", origin=url, additional_headers=cookie
@@ -108,11 +114,11 @@ class Guanghu:
 
 
 class Bare:
-    def __init__(self, door, folder):
+    def __init__(self, door, folder, database=None):
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         command = [sys.executable, "-m", "daphne", "-v0", "-b", "127.0.0.1", "-p", port]
-        variables = {"BARE": door, "BARE_DATABASE": str(folder / f"{door}.sqlite3")}
+        variables = {"BARE": door, "BARE_DATABASE": database or str(folder / f"{door}.sqlite3")}
         self.running = running(
             [*command, "benchmarks.bare.project:application"],
             self.url,

@@ -1,12 +1,13 @@
 """A turn, a crowd, a thousand sockets and start-up, beside bare servers and opsdroid.
 
-    python -m benchmarks.turns PATH/TO/opsdroid
+    python -m benchmarks.turns PATH/TO/opsdroid [--turns-only]
 
 The contenders take turns in short rounds, so that all meet the same noise.
 """
 
 import asyncio
 import itertools
+import json
 import os
 import re
 import resource
@@ -51,10 +52,22 @@ async def medians(actions):
     return {name: median(each) for name, each in times.items()}
 
 
-async def one_talker(contenders):
+def parts_of_a_turn(installation):
+    """Median milliseconds in the reader, and with the write lock held."""
+    script = "from benchmarks.turn_parts import main; main()"
+    parts = json.loads(installation.output("shell", "--no-imports", "-c", script))
+    print(f"| of a turn, the reader | {parts['reader']:.2f} ms | | |")
+    ceiling = f"at most {1000 / parts['lock']:.0f} writes/s on any number of servers"
+    print(f"| of a turn, the write lock | {parts['lock']:.2f} ms | {ceiling} | |", flush=True)
+    return parts
+
+
+async def one_talker(contenders, reader):
     talkers = {name: await each.talker() for name, each in contenders.items()}
     figures = await medians({n: lambda t=t: t.say(next(SENTENCES)) for n, t in talkers.items()})
-    report("a turn on the socket, median", figures.pop("ours"), figures, "ms")
+    ours = figures.pop("ours")
+    report("a turn on the socket, median", ours, figures, "ms")
+    report("the same, less the reader's time", ours - reader, figures, "ms")
 
 
 async def over_rest(installation, bare_url):
@@ -81,7 +94,7 @@ async def over_rest(installation, bare_url):
         report(f"a ticket by `POST {path}`, median", figure, theirs, "ms")
 
 
-async def crowd(contenders):
+async def crowd(contenders, reader=None):
     async def talk(talker):
         for _ in range(6):
             await talker.say(next(SENTENCES))
@@ -94,7 +107,12 @@ async def crowd(contenders):
             await asyncio.gather(*map(talk, talkers))
             rates[name].append(6 * CROWD / (time.perf_counter() - started))
     figures = {name: median(each) for name, each in rates.items()}
-    report(f"{CROWD} people at once", figures.pop("ours"), figures, "turns/s")
+    ours = figures.pop("ours")
+    report(f"{CROWD} people at once", ours, figures, "turns/s")
+    if reader:
+        report(
+            "the same, less the reader's time", 1 / (1 / ours - reader / 1000), figures, "turns/s"
+        )
 
 
 async def open_sockets(ours):
@@ -143,9 +161,12 @@ def main(opsdroid):
             for each in (*others.values(), bare_rest):
                 stack.enter_context(each.running)
             contenders = {"ours": Guanghu(installation, 1 + CROWD), **others}
-            asyncio.run(one_talker(contenders))
+            reader = parts_of_a_turn(installation)["reader"]
+            asyncio.run(one_talker(contenders, reader))
             asyncio.run(over_rest(installation, bare_rest.url))
-            asyncio.run(crowd(contenders))
+            asyncio.run(crowd(contenders, reader))
+        if "--turns-only" in sys.argv:
+            return
         start_up(installation, folder)
         thousand = Installation(folder / "thousand").start()
         try:

@@ -7,11 +7,13 @@ from django.views import defaults
 
 from accounts.outages import database_trouble
 from audit import chain
+from audit.transactions import exclusive
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        chain.length()
+        with exclusive():  # a server that cannot write cannot serve a turn
+            chain.length()
     except DatabaseError as error:
         return JsonResponse(
             {"success": False, "reply": database_trouble(error), "data": None}, status=503

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from django.apps import apps
 from django.conf import settings
 
 from accounts.errors import TooLarge, Unavailable
@@ -61,8 +62,9 @@ class _Child:
         if self.process is None or self.process.poll() is not None:
             self._start()
         values = {name: getattr(settings, name) for name in dir(settings) if name.isupper()}
+        values |= {"DATABASES": {}, "INSTALLED_APPS": [app.name for app in apps.get_app_configs()]}
         try:
-            self.pipe.send((values | {"DATABASES": {}, "LOGGING": {}}, work, mib))
+            self.pipe.send((values, work, mib))
             if not self.pipe.poll(seconds):
                 raise TimeoutError
             answer: tuple[bool, Any] = self.pipe.recv()

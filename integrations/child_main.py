@@ -6,10 +6,11 @@ import resource
 import sys
 import traceback
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
-import django
+from django.apps import AppConfig, apps
 from django.conf import settings
 
 
@@ -35,7 +36,8 @@ def _adopt(values: dict[str, Any]) -> None:
         return
     gc.disable()  # starting makes no garbage
     settings.configure(**values)
-    django.setup()
+    # The models, without what each app's own `ready` loads: that is most of the product.
+    apps.populate([AppConfig(name, import_module(name)) for name in settings.INSTALLED_APPS])
     gc.freeze()
     gc.enable()
 

@@ -2,12 +2,14 @@
 
 import os
 
+import dj_database_url
 from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.http import HttpResponse
 from django.urls import path
 
 DOOR = os.environ["BARE"]
+DATABASE = os.environ["BARE_DATABASE"]  # a SQLite file, or a URL
 
 settings.configure(
     SECRET_KEY="benchmark",
@@ -21,9 +23,11 @@ settings.configure(
         "benchmarks.bare",
     ],
     DATABASES={
-        "default": {
+        "default": dj_database_url.parse(DATABASE, conn_max_age=None)
+        if "://" in DATABASE
+        else {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": os.environ["BARE_DATABASE"],
+            "NAME": DATABASE,
             # Kept where that is safe: under ASGI each HTTP request's thread would leak its own.
             "CONN_MAX_AGE": None if DOOR == "socket" else 0,
             "OPTIONS": {

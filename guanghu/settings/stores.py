@@ -26,7 +26,7 @@ EMBEDDED_DATABASE: dict[str, Any] = {
     "OPTIONS": {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
+        "timeout": 15,
     },
 }
 if _variables.database_url:
@@ -35,7 +35,9 @@ if _variables.database_url:
     _pool: dict[str, Any] = {"min_size": 2, "max_size": 20, "timeout": 10}
     # It tries a server that is away every second. Left alone, it would wait up to minutes.
     _pool |= {"reconnect_timeout": 1, "reconnect_failed": methodcaller("check")}
-    _database["OPTIONS"] = {"pool": _pool, "connect_timeout": 5} | _database.get("OPTIONS", {})
+    # A server that the network has cut off would otherwise be waited for for hours.
+    _bounds = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
+    _database["OPTIONS"] = {"pool": _pool} | _bounds | _database.get("OPTIONS", {})
 else:
     _database = EMBEDDED_DATABASE
     if not _database["NAME"].exists():

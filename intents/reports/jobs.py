@@ -9,7 +9,6 @@ from accounts.actor import Actor
 from accounts.models import Developer
 from audit.days import named_period, read_period
 from conversations.models import Conversation
-from integrations.child import in_child
 from intents.reports.summary import file_stem, report_on, title_of
 from mindspace import facade, jobs
 from mindspace.documents import SUFFIXES, render
@@ -58,7 +57,7 @@ def write_report(asked: jobs.Errand) -> tuple[str, facade.File]:
         Activity(asked.by.developer, period, person), today, wanted.get("note", "")
     )
     format, title = wanted["format"], title_of(period, person)
-    content = in_child(render, document, format, what="生成报告", mib=600)
+    content = render(document, format)
     kind = Kind.LONG_IMAGE if format == "image" else None
     file = keep(asked, file_stem(period, person) + SUFFIXES[format], content, kind)
     return f"{period.spelled}，{title}做好了。", file
