@@ -5,6 +5,7 @@ from hypothesis import settings
 
 pytest_plugins = [
     "tests.support.database",
+    "tests.support.lock_watch",
     "tests.support.site",
     "tests.support.browser",
     "tests.support.installation",

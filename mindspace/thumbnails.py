@@ -14,7 +14,7 @@ from mindspace.limits import MOST_PIXELS
 SIDE = 480
 MIME_TYPE = "image/webp"
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
-MEMORY_MIB = 260
+MEMORY_MIB = 270
 ALWAYS_FITS = 8_000_000  # pixels, in that much memory, whatever the format
 
 

@@ -14,7 +14,7 @@ SUFFIXES: dict[Format, str] = {"html": ".html", "docx": ".docx", "pdf": ".pdf", 
 
 
 def render(document: Document, format: Format) -> bytes:
-    return in_child(_draw, document, format, what="生成文档")
+    return in_child(_draw, document, format, what="生成文档", mib=400)  # the longest image
 
 
 def _draw(document: Document, format: Format) -> bytes:

@@ -38,6 +38,7 @@ def site(snapshots):
     while layer:  # also beneath the overrides of the test that happens to ask first
         layer.PUBLIC_URL = f"http://{host}:{port}"
         layer = getattr(layer, "default_settings", None)
+    vars(settings).pop("PUBLIC_URL", None)  # the copy that it keeps of a setting once read
     return settings.PUBLIC_URL
 
 
