@@ -8,7 +8,7 @@ from accounts import access, people
 from accounts.actor import Actor
 from accounts.models import Developer, Level, Round
 from audit.models import Environment
-from audit.transactions import exclusive
+from audit.transactions import exclusive, one_commit
 from conversations.messages import append
 from conversations.models import REFUSED, Conversation, Message, Status
 from mindspace.packages import unused_conversation
@@ -33,6 +33,7 @@ def after_turn(developer: Developer, replies: Sequence[Message]) -> list[Message
     return [Message(text=_line(developer, current, script.ROUNDS[current].hint))]
 
 
+@one_commit
 @exclusive()
 def begin(by: Actor) -> Conversation:
     """A conversation that opens with the present round. For anyone but a newcomer, a replay."""
