@@ -7,6 +7,7 @@ import signal
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from benchmarks.stalls.watching import Bystander, report
 from tests.standins import github, llm, notion
 from tests.standins.server import HANG, Fault
 from tests.support.cluster import Cluster
-from tests.support.doors import Caller, at_once, wait_until
+from tests.support.doors import Caller, wait_until
 from tests.support.installation import Installation
 
 UNLIMITED = {"WRITES_PER_MINUTE": 100_000, "FILE_WRITES_PER_MINUTE": 100_000}
@@ -85,23 +86,19 @@ def frozen_server(stack, folder):
     there = Caller(frozen.url, manager.headers["Authorization"].removeprefix("Bearer "))
     waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted"
 
-    def freeze_and_write():
+    with ThreadPoolExecutor() as threads, psycopg.connect(cluster.postgres.url) as holder:
+        holder.execute("SELECT pg_advisory_xact_lock(1)")
+        its_own = threads.submit(there.run, "create_ticket", title="冻住")
         wait_until(lambda: cluster.rows(waiting))
         frozen.process.send_signal(signal.SIGSTOP)
         holder.commit()  # the lock passes to the frozen server's write
         try:
             started = time.monotonic()
             status = manager.run("create_ticket", title="另一台").status_code
-            return f"a write on the other gets {status} after {time.monotonic() - started:.0f} s"
+            other = f"a write on the other gets {status} after {time.monotonic() - started:.0f} s"
         finally:
             frozen.process.send_signal(signal.SIGCONT)
-
-    with psycopg.connect(cluster.postgres.url) as holder:
-        holder.execute("SELECT pg_advisory_xact_lock(1)")
-        its_own, other = at_once(
-            [partial(there.run, "create_ticket", title="冻住"), freeze_and_write]
-        )
-    outcome = f"{other}; its own, {its_own.status_code}"
+    outcome = f"{other}; its own, {its_own.result().status_code}"
     print(f"| one of two servers freezes in mid-write | {outcome} | | | | |")
 
 

@@ -4,6 +4,7 @@ import itertools
 import os
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from benchmarks.releases import commit
-from tests.support.doors import at_once, client_for
+from tests.support.doors import client_for
 from tests.support.files import Space, picture
 
 MANAGER = "TCS-0002"
@@ -79,7 +80,9 @@ def _uploader(site):
 
 def many_images(site):
     image = picture("PNG", size=(6000, 6000))
-    return partial(at_once, [partial(_uploader(site).upload, "插画.png", image)] * 40)
+    uploader = _uploader(site)
+    names, images = ["插画.png"] * 40, [image] * 40
+    return lambda: list(ThreadPoolExecutor(40).map(uploader.upload, names, images))
 
 
 def vast_webp(site):
