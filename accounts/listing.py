@@ -1,6 +1,5 @@
 """What the read-only list pages share: a filter form and paging."""
 
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from audit.folding import fold
 from audit.paging import pages_of
 
 ROWS_PER_PAGE = 25
@@ -28,10 +28,12 @@ def choice(label: str, choices: Iterable[tuple[str, Any]]) -> forms.ChoiceField:
 
 
 def containing(keyword: str, *fields: str) -> Q:
-    """Rows with the keyword in one of these fields; ｂｕｇ finds Bug."""
-    narrow = "".join(unicodedata.normalize("NFKC", c) if c.isalnum() else c for c in keyword)
-    spellings = [keyword] if narrow == keyword else [keyword, narrow]
-    return Q(*((f"{f}__icontains", each) for f in fields for each in spellings), _connector=Q.OR)
+    """For short names that have no index: each word is in one of these fields; ｂｕｇ finds Bug."""
+    found = Q()
+    for word in keyword.split():
+        spellings = [(f"{field}__icontains", s) for field in fields for s in {word, fold(word)}]
+        found &= Q(*spellings, _connector=Q.OR)
+    return found
 
 
 def list_page(
@@ -39,14 +41,17 @@ def list_page(
     template: str,
     form_class: type[FilterForm],
     search: Callable[..., QuerySet[Any]],
+    indexed: bool = False,
     **context: Any,
 ) -> HttpResponse:
-    """`search` takes the filters that were filled in, as keywords. `template` extends list.html."""
+    """`search` takes the filters that were filled in, as keywords. `template` extends list.html.
+
+    If the rows are `indexed` and newest first, the keyword is applied here and not passed on.
+    """
     form = form_class(request.GET)
-    if form.is_valid():
-        rows = search(**{name: value for name, value in form.cleaned_data.items() if value})
-    else:
-        rows = search().none()
+    filters = {k: v for k, v in form.cleaned_data.items() if v} if form.is_valid() else {}
+    keyword = filters.pop("keyword", "") if indexed else ""
+    rows = search(**filters) if form.is_valid() else search().none()
     number = request.GET.get("page")
-    pages = pages_of(rows, ROWS_PER_PAGE, number, is_search=bool(request.GET.get("keyword")))
+    pages = pages_of(rows, ROWS_PER_PAGE, number, bool(request.GET.get("keyword")), keyword)
     return render(request, template, context | {"form": form, "page": pages.get_page(number)})

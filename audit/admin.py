@@ -14,7 +14,8 @@ from django.utils.timezone import localdate
 from audit.export import COLUMNS, csv_of
 from audit.filters import ActorFilter, OperationFilter, PeriodFilter
 from audit.models import Entry
-from audit.paging import Pages, pages_of
+from audit.paging import Pages, pages_of, rows_needed
+from audit.search import matching, newest_matching
 
 
 class PagedList(ChangeList):
@@ -55,12 +56,22 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
 
+class IndexedAdmin(ReadOnlyAdmin):
+    """Searches the text index. `search_fields` only makes the box appear."""
+
+    search_fields = ["pk"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        return queryset.filter(matching(self.model, search_term[:200])), False
+
+
 @admin.register(Entry)
-class EntryAdmin(ReadOnlyAdmin):
+class EntryAdmin(IndexedAdmin):
     list_display = ["id", "what", "actor_name", "outcome", "environment", "door", "at"]
     list_display_links = ["id", "what"]
     list_filter = [PeriodFilter, "outcome", "environment", "door", ActorFilter, OperationFilter]
-    search_fields = ["summary", "sentence", "actor_name", "=actor"]
     search_help_text = "搜说明、原话、名字或成员编号"
     sortable_by = []
     fields = [*COLUMNS, "seal"]
@@ -68,6 +79,15 @@ class EntryAdmin(ReadOnlyAdmin):
     @admin.display(description="说明")
     def what(self, entry: Entry) -> str:
         return Truncator(entry.summary[:200]).chars(60)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Entry], search_term: str
+    ) -> tuple[QuerySet[Entry], bool]:
+        """The list looks only as far back as its page needs. An export takes every match."""
+        if request.path.endswith("/export/"):
+            return super().get_search_results(request, queryset, search_term)
+        enough = rows_needed(self.list_per_page, request.GET.get(PAGE_VAR))
+        return newest_matching(queryset, search_term[:200], enough), False
 
     def get_urls(self) -> list[URLPattern]:
         export = self.admin_site.admin_view(self.export)

@@ -80,3 +80,14 @@ class Head(models.Model):
 
     def __str__(self) -> str:
         return str(self.entry)
+
+
+class IndexMark(models.Model):
+    """How far one search index has got."""
+
+    source = models.CharField(max_length=64, primary_key=True)
+    row = models.BigIntegerField(default=0)  # it has every row up to this key
+    entry = models.BigIntegerField(default=0)  # and every change up to this entry
+
+    def __str__(self) -> str:
+        return self.source

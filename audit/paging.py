@@ -7,6 +7,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Max, Model, QuerySet
 
 from audit.models import Entry
+from audit.search import newest_matching
 
 M = TypeVar("M", bound=Model)
 
@@ -69,9 +70,22 @@ class ScannedPages(Pages):
         return super().rows_from(start)
 
 
-def pages_of(rows: QuerySet[Any], per_page: int, typed: str | None, is_search: bool) -> Pages:
-    """`typed` is the number of the page that will be asked for, as the address has it."""
+def _page_number(typed: str | None) -> int:
+    return max(int(typed), 1) if typed and typed.isdecimal() and len(typed) < 10 else 1
+
+
+def rows_needed(per_page: int, typed: str | None) -> int:
+    return (_page_number(typed) - 1) * per_page + LOOK_AHEAD + 1
+
+
+def pages_of(
+    rows: QuerySet[Any], per_page: int, typed: str | None, is_search: bool, keyword: str = ""
+) -> Pages:
+    """`typed` is the number of the page that will be asked for, as the address has it.
+
+    A `keyword` is looked up in the index, only as far back as that page needs.
+    """
     if is_search or (rows.model is Entry and not _is_whole_audit(rows)):
-        is_number = typed and typed.isdecimal() and len(typed) < 10
-        return ScannedPages(rows, per_page, max(int(typed), 1) if typed and is_number else 1)
+        found = newest_matching(rows, keyword, rows_needed(per_page, typed))
+        return ScannedPages(found, per_page, _page_number(typed))
     return Pages(rows, per_page)

@@ -31,7 +31,7 @@ SIZES = {
     "tenth": (10_000, 100_000, 1_000),
     "large": (100_000, 1_000_000, 10_000),
 }
-TARGETS = {"reads": 1.5, "searches": 10, "writes": 1.5}
+TARGETS = {"reads": 1.5, "searches": 3, "writes": 1.5}
 
 
 class Site(Installation):

@@ -219,6 +219,7 @@ def main(folder, tickets, entries, messages):
     from django.db import connection, transaction
 
     from accounts.models import Developer, Level, Module
+    from audit.search.indexing import build_if_far_behind, catch_up
     from guanghu.installation import prepare
     from records.models import Syslog
 
@@ -238,6 +239,8 @@ def main(folder, tickets, entries, messages):
         )
         make_entries(int(entries), made, people)
         make_conversation(int(messages), made, Developer.objects.managers().get())
+    build_if_far_behind()
+    catch_up()
     connection.close()
 
 

@@ -115,8 +115,11 @@ def reads():
 def searches():
     for word in WORDS:
         yield from operation("query_tickets", f"搜一下带「{word}」的工单", keyword=word)
-    for path in ["/tickets", "/logs", "/audit"]:
+    for path in ["/tickets", "/logs", "/audit", "/chat/search"]:
         yield from pages(path, *(f"keyword={word}" for word in WORDS))
+    for path in ["/tickets", "/audit"]:
+        yield from pages(path, "keyword=登录 白屏", "keyword=蛋", "keyword=30")
+    yield from pages("/audit", f"keyword={COMMON_WORD}", by=LEARNER)
     for path in ["/admin/records/ticket/", "/admin/audit/entry/"]:
         yield from pages(path, *(f"q={word}" for word in WORDS))
 

@@ -11,6 +11,7 @@ class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(Developer, models.CASCADE, related_name="conversations")
     title = models.CharField(max_length=40, blank=True)
+    title_weight = models.PositiveSmallIntegerField(default=0)  # see `titles`
     is_inbox = models.BooleanField(default=False)  # where notices go that answer no sentence
     # Ticks when a message is added or revised. A page asks for what follows the tick it last saw.
     clock = models.PositiveBigIntegerField(default=0)

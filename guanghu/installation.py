@@ -16,6 +16,7 @@ from accounts.outages import is_disk_full
 from audit import chain
 from audit.masking import mask
 from audit.origin import the_system
+from audit.search.indexing import build_if_far_behind
 from guanghu import sameness
 from guanghu.backup import scratch
 from guanghu.demo.backlog import offer_backlog
@@ -39,6 +40,7 @@ def prepare() -> None:
                 "审计密钥和这个数据库对不上。同一个数据库的所有进程要用同一个密钥：共用数据文件夹，"
                 "或设置相同的 GUANGHU_AUDIT_KEY 和 GUANGHU_SECRET_KEY。"
             )
+        build_if_far_behind()
         if not Agent.objects.exists():
             add_standing_agents(the_system())
         if settings.DEMO_PASSWORD and not is_demo():

@@ -23,6 +23,10 @@ class Paged(Arguments):
     page: Number = Field(1, title="页码")
     page_size: PageSize = Field(20, title="每页条数")
 
+    @property
+    def skip(self) -> int:
+        return (self.page - 1) * self.page_size
+
 
 def page_of(
     rows: QuerySet[M],

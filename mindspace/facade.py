@@ -16,8 +16,18 @@ from pydantic import BaseModel
 
 from accounts.errors import NotFound, Unavailable
 from accounts.models import Developer
-from mindspace import access, assets, filetypes, links, orphans, packages, publications, storage
-from mindspace.models import Artifact, Asset, Kind, Page, Publication, Version
+from mindspace import (
+    access,
+    assets,
+    filetypes,
+    links,
+    orphans,
+    packages,
+    publications,
+    storage,
+    texts,
+)
+from mindspace.models import Artifact, Asset, Kind, Page, Passage, Publication, Version
 from mindspace.service.calls import By, Person, served
 
 READ_SECONDS = 3  # a turn of the chat may be waiting
@@ -122,6 +132,58 @@ def read_text(owner: Person, asset_id: str, limit: int) -> str:
     except TimeoutError:
         reading.cancel()
         raise Unavailable(storage.UNAVAILABLE) from None
+
+
+class Mention(BaseModel):
+    file: File
+    part: int | None  # None if only its name has the words
+    excerpt: str
+
+
+class Mentions(BaseModel):
+    count: int
+    found: list[Mention]
+    not_searched: int
+
+
+class Part(BaseModel):
+    text: str
+    parts: int
+    is_whole: bool
+
+
+@served(timeout=30)
+def search(owner: Person, session: str | None, keyword: str, limit: int, skip: int) -> Mentions:
+    """In names and text. Not for inside a transaction: it first reads what has just come."""
+    rows = _assets(owner, session)
+    texts.read_unread(rows, seconds=2)
+    found = texts.mentioning(rows, keyword)
+    shown = list(found[skip : skip + limit])
+    lines = texts.excerpts([row.pk for row in shown], keyword)
+    places = [(row, *lines.get(row.pk, (None, ""))) for row in shown]
+    return Mentions(
+        count=found.count(),
+        found=[Mention(file=File.of(row), part=n, excerpt=line) for row, n, line in places],
+        not_searched=texts.not_searched(rows),
+    )
+
+
+@served(timeout=30)
+def read_part(owner: Person, asset_id: str, number: int) -> Part:
+    """Not for inside a transaction."""
+    rows = _assets(owner).filter(pk=asset_id)
+    texts.read_unread(rows, seconds=2)
+    passages = Passage.objects.filter(file__asset__in=rows.values("pk"))
+    return Part(
+        text=passages.filter(number=number).values_list("text", flat=True).first() or "",
+        parts=passages.count(),
+        is_whole=not texts.not_searched(rows),
+    )
+
+
+@_write
+def read_new_files() -> None:
+    texts.read_unread(Asset.objects.all(), seconds=10)
 
 
 @served(timeout=30)

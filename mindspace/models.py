@@ -250,3 +250,23 @@ class LooseObject(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class FileText(models.Model):
+    """That an asset's text has been read, and from which version."""
+
+    asset = models.OneToOneField(Asset, models.CASCADE, primary_key=True, related_name="text")
+    version = models.CharField(max_length=64)
+    is_whole = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.version
+
+
+class Passage(models.Model):
+    file = models.ForeignKey(FileText, models.CASCADE, related_name="passages")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"第 {self.number} 段"

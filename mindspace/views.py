@@ -14,7 +14,7 @@ from django.shortcuts import render
 from accounts.actor import Actor, acting, signed_in
 from accounts.listing import FilterForm, choice, containing, list_page
 from audit.models import Door
-from mindspace import access, packages, serving, sharing, spaces, word
+from mindspace import access, packages, serving, sharing, spaces, texts, word
 from mindspace.models import Asset, Category, Package
 from mindspace.public import shown
 
@@ -52,7 +52,9 @@ def my_packages(request: HttpRequest) -> HttpResponse:
 
 def _files_page(request: HttpRequest, rows: QuerySet[Asset], **context: Any) -> HttpResponse:
     def search(keyword: str = "", **filters: str) -> QuerySet[Asset]:
-        return rows.filter(containing(keyword, "name"), **filters)
+        if keyword:
+            texts.read_unread(rows, seconds=1)
+        return texts.mentioning(rows, keyword).filter(**filters)
 
     space = spaces.space_of(signed_in(request))
     return list_page(request, "mindspace/files.html", FileFilter, search, space=space, **context)

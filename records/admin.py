@@ -11,20 +11,19 @@ from django.utils.text import Truncator
 from accounts.admin import AccountAdmin, NewAccountForm, manager_doing, posted
 from accounts.forms import TokenForm
 from accounts.tokens import issue_token
-from audit.admin import ReadOnlyAdmin
+from audit.admin import IndexedAdmin
 from audit.trail import record
 from records import agents
 from records.models import Agent, Broadcast, MaintenanceEntry, Receipt, Record, Syslog, Ticket
 from records.notion import admin as notion_admin  # noqa: F401 (importing it registers its pages)
 
 
-class RecordAdmin(ReadOnlyAdmin):
+class RecordAdmin(IndexedAdmin):
     """`particulars` are the columns, and the filters, that a kind has of its own."""
 
     particulars: list[str] = []
     list_display_links = ["gist"]
     list_select_related = ["author"]
-    search_fields = ["content"]
     view_on_site = False
 
     def get_list_display(self, request: HttpRequest) -> Any:
@@ -47,7 +46,6 @@ class RecordAdmin(ReadOnlyAdmin):
 class TicketAdmin(RecordAdmin):
     particulars = ["status", "priority", "module"]
     list_select_related = ["author", "module"]
-    search_fields = ["title", "description"]
 
 
 @admin.register(Syslog, MaintenanceEntry)
@@ -58,13 +56,11 @@ class LogAdmin(RecordAdmin):
 @admin.register(Receipt)
 class ReceiptAdmin(RecordAdmin):
     particulars = ["instruction_id"]
-    search_fields = ["instruction_id", "content"]
 
 
 @admin.register(Broadcast)
 class BroadcastAdmin(RecordAdmin):
     particulars = ["target"]
-    search_fields = ["title", "content"]
     exclude = ["recipients"]
 
 

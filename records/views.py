@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from accounts.actor import signed_in
-from accounts.listing import FilterForm, choice, containing, list_page
+from accounts.listing import FilterForm, choice, list_page
 from records.broadcasts import broadcasts_for
 from records.models import MaintenanceEntry, Receipt, Syslog
 
@@ -20,14 +20,9 @@ class MaintenanceFilters(FilterForm):
     type = choice("类型", MaintenanceEntry.Type.choices)
 
 
-def _log_page(
-    request: HttpRequest, logs: QuerySet[Any], filters: type[FilterForm], *also_searched: str
-) -> HttpResponse:
-    def search(keyword: str = "", **exact: str) -> QuerySet[Any]:
-        text = containing(keyword, "content", *also_searched) if keyword else Q()
-        return logs.filter(text, **exact).select_related("author")
-
-    return list_page(request, "records/logs.html", filters, search)
+def _log_page(request: HttpRequest, logs: QuerySet[Any], filters: type[FilterForm]) -> HttpResponse:
+    search = logs.select_related("author").filter
+    return list_page(request, "records/logs.html", filters, search, indexed=True)
 
 
 @login_required
@@ -42,9 +37,9 @@ def maintenance(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def receipts(request: HttpRequest) -> HttpResponse:
-    return _log_page(request, Receipt.visible_to(signed_in(request)), FilterForm, "instruction_id")
+    return _log_page(request, Receipt.visible_to(signed_in(request)), FilterForm)
 
 
 @login_required
 def broadcasts(request: HttpRequest) -> HttpResponse:
-    return _log_page(request, broadcasts_for(signed_in(request)), FilterForm, "title")
+    return _log_page(request, broadcasts_for(signed_in(request)), FilterForm)

@@ -5,13 +5,13 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from accounts.access import audit_visible_to
 from accounts.actor import signed_in
-from accounts.listing import FilterForm, choice, containing, list_page
+from accounts.listing import FilterForm, choice, list_page
 from accounts.models import Developer
 from audit.filters import during
 from audit.models import Door, Entry, Environment, Outcome
@@ -46,18 +46,15 @@ def audit(request: HttpRequest) -> HttpResponse:
     reader = signed_in(request)
 
     def search(
-        keyword: str = "", actor: Developer | None = None, day: date | None = None, **exact: Any
+        actor: Developer | None = None, day: date | None = None, **exact: Any
     ) -> QuerySet[Entry]:
         entries = audit_visible_to(reader).filter(**exact).defer("before", "after", "arguments")
-        if keyword:
-            text = containing(keyword, "summary", "sentence")
-            entries = entries.filter(text | Q(operation=keyword))
         if actor:
             entries = entries.filter(actor=actor.number)
         return during(entries, day, day) if day else entries
 
     filters = ManagerFilters if reader.is_manager else OwnFilters
-    return list_page(request, "audit/list.html", filters, search)
+    return list_page(request, "audit/list.html", filters, search, indexed=True)
 
 
 @login_required

@@ -7,6 +7,7 @@ from django.core.management.color import no_style
 from django.db import connection
 from tqdm import tqdm
 
+from audit.search.indexing import start_afresh
 from audit.transactions import exclusive
 
 
@@ -32,4 +33,5 @@ def copy_rows(source: str) -> None:
                     copy.write_row([f.get_db_prep_save(value, connection) for f, value in values])
         for statement in connection.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+        start_afresh()  # the text index is built again at the next start
         cursor.execute("ANALYZE")  # or the first queries are planned for empty tables

@@ -9,7 +9,10 @@ from django.contrib.staticfiles import finders
 from django.utils.safestring import SafeString
 from django.utils.timezone import localtime
 
+from audit.search import excerpt
+
 register = template.Library()
+register.filter(excerpt)
 
 TONES = {
     word: tone
@@ -43,3 +46,12 @@ def moment(at: datetime | str) -> str:
     local = localtime(datetime.fromisoformat(at) if isinstance(at, str) else at)
     year = "" if local.year == localtime().year else f"{local.year}年"
     return f"{year}{local.month}月{local.day}日 {local:%H:%M}"
+
+
+@register.filter
+def briefly(at: datetime) -> str:
+    """The hour today, the day this year, and otherwise the year too."""
+    local, now = localtime(at), localtime()
+    if local.year != now.year:
+        return f"{local.year}/{local.month}/{local.day}"
+    return f"{local:%H:%M}" if local.date() == now.date() else f"{local.month}月{local.day}日"

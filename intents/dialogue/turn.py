@@ -13,14 +13,12 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.utils.text import Truncator
 
 from accounts import access, rates
 from accounts.errors import Conflict, Invalid, NotFound, TooLarge
 from accounts.models import Developer
 from accounts.names import quoted
 from audit.compiled import compiled
-from audit.masking import mask
 from audit.models import Door, Environment
 from audit.transactions import (
     Busy,
@@ -31,6 +29,7 @@ from audit.transactions import (
     unlocked,
 )
 from audit.waiting import in_turn
+from conversations import titles
 from conversations.messages import conversation_of
 from conversations.models import Conversation, Message
 from intents.arguments import LONGEST_MESSAGE
@@ -99,7 +98,6 @@ def _attempt(said: Said, text: str) -> Turn:
         heard = unlocked(("reading", repr(footing)), lambda: responses.read(exchange))
         responses.respond(exchange, heard, said.button)
 
-    title = conversation.title or Truncator(" ".join(mask(text)[:80].split())).chars(24)
     message = Message(
         text=text, speaker=exchange.developer, sender_id=said.sender_id, puzzled=exchange.puzzled
     )
@@ -108,7 +106,7 @@ def _attempt(said: Said, text: str) -> Turn:
             thinking.give_up(conversation, interrupted)
         thinking.set_alarm(exchange)
         message.took = time.monotonic() - said.arrived
-        return exchange.store(message, title=title)
+        return exchange.store(message, **titles.after_turn(conversation, text, exchange.replies))
 
 
 def _admit(said: Said) -> tuple[Conversation, bool]:

@@ -9,11 +9,10 @@ from accounts.names import quoted
 from audit.days import named_period
 from audit.trail import record
 from intents.arguments import Arguments, DeveloperName, Missing, Span, Text, Title, one_of
-from intents.listing import Paged, counted
 from intents.registry import Call, Preview, Result, operation
 from intents.reports import jobs as reports
 from intents.reports.summary import title_of
-from mindspace import access, cards, facade, filetypes, jobs
+from mindspace import access, facade, filetypes, jobs
 from mindspace.documents import SUFFIXES
 
 LONGEST_NOTE = 2000
@@ -28,16 +27,6 @@ class ReportRequest(Arguments):
 
 class PageChoice(Arguments):
     name: Title | None = Field(None, title="文件名")
-
-
-@operation("查看文件", examples=["这次对话里有哪些文件"])
-def query_files(by: Call, args: Paged) -> Result:
-    """列出这次对话里上传和生成的文件。"""
-    skip = (args.page - 1) * args.page_size
-    found = facade.listing(by.developer, by.session, args.page_size, skip)
-    data = {"count": found.count, "results": [file.model_dump(mode="json") for file in found.files]}
-    none = "这里还没有文件。可以把文件拖进对话，或者说「生成本周周报」。"
-    return Result(counted(data, "个文件", none), data, cards.card_of(found.files))
 
 
 @operation(

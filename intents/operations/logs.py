@@ -5,6 +5,7 @@ from django.urls import reverse
 from pydantic import Field
 
 from accounts.names import quoted
+from audit.search import matching
 from audit.trail import Image
 from intents.arguments import Arguments, DeveloperName, Number, Span, Text, Title, one_of
 from intents.listing import PageSize, badge, counted, page_of, scope_of, table
@@ -62,9 +63,8 @@ def query_recent_syslogs(by: Call, args: LogQuery) -> Result:
         logs = logs.filter(args.period.covers("created_at"))
     if args.type and model is Syslog:
         logs = logs.filter(type=args.type)
-    for word in (args.keyword or "").split():
-        logs = logs.filter(content__icontains=word)
-    shown, data = page_of(logs, args.page, args.limit, record_data)
+    logs = logs.filter(matching(model, args.keyword or ""))
+    shown, data = page_of(logs, args.page, args.limit, record_data, bool(args.keyword))
     card = table(
         ["内容", "类型", "提交人", "时间"],
         (

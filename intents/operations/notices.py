@@ -15,7 +15,7 @@ def query_notices(by: Call, args: Paged) -> Result:
     unread = inbox.unread if inbox else 0
     notices = inbox.messages.filter(speaker=None, status="") if inbox else Message.objects.none()
     shown, data = page_of(notices.order_by("-number"), args.page, args.page_size, _notice_data)
-    for place, notice in enumerate(data["results"], (args.page - 1) * args.page_size):
+    for place, notice in enumerate(data["results"], args.skip):
         notice["unread"] = place < unread
     new = [each for each, row in zip(shown, data["results"], strict=True) if row["unread"]]
     card = table(

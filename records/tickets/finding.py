@@ -1,6 +1,5 @@
 """Which tickets someone means: by number, or by filters."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -9,11 +8,11 @@ from django.db.models import Count, F, Min, Q, QuerySet
 from django.utils import timezone
 
 from accounts.errors import NotFound
-from accounts.listing import containing
 from accounts.models import Developer, Module
 from accounts.names import Misnamed
 from audit.days import Period
-from records.models import Labelling, Note, Ticket
+from audit.search import matching
+from records.models import Labelling, Ticket
 from records.tickets.labels import key_of
 
 EVERY_STATUS = "全部"
@@ -68,7 +67,7 @@ def search(
     elif status != EVERY_STATUS:
         found &= Q(status=status)
     if keyword:
-        found &= _mentioning(keyword)
+        found &= matching(Ticket, keyword)
     if mine:
         # Given a plain OR, SQLite reads all of one's tickets by two indexes and then sorts them.
         found &= ~(~Q(author=reader) & ~Q(assignee=reader))
@@ -94,13 +93,6 @@ def implied_status(**filters: Any) -> str:
     """What is due, idle or unclaimed is work still to do, unless a status is named."""
     is_work = filters.get("due") or filters.get("idle_days") or filters.get("assignee") == NOBODY
     return UNFINISHED if is_work and not filters.get("closed") else EVERY_STATUS
-
-
-def _mentioning(keyword: str) -> Q:
-    noted = Note.objects.filter(containing(keyword, "text")).values("ticket")
-    text = containing(keyword, "title", "description") | Q(pk__in=noted)
-    number = re.fullmatch(r"[#＃](\d{1,12})", keyword)
-    return text | Q(pk=int(number[1])) if number else text
 
 
 class Group(NamedTuple):

@@ -52,7 +52,7 @@ class Screen:
         self.clock = clock  # the conversation's tick that the page has seen
         self.newest = 0  # the number of the last sentence that it was sent
         self.is_ahead = clock > self.conversation.clock  # a backup was restored under the page
-        self.has_spoken = False
+        self.listed_as: str | None = None  # its title when the list was last sent after a turn
 
     def _check_session(self) -> Developer:
         developer = holder_of_session(self.session_key)
@@ -98,8 +98,8 @@ class Screen:
             think_aside(turn)
         follows_on = turn.messages and turn.messages[0].number == self.clock + 1
         context = self._advance(turn.messages) if follows_on else self._missed()
-        if not self.has_spoken:  # the conversation has its title now, and moves to the top
-            self.has_spoken = True
+        if self.listed_as != turn.conversation.title:  # it moves to the top, or has a new title
+            self.listed_as = turn.conversation.title
             context |= conversation_list(self.developer)
         return self._render(**context, answered=frame.id)
 

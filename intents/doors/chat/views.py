@@ -19,6 +19,7 @@ from mindspace.packages import unused_conversation
 from records.tickets.cards import bring_up_to_date
 
 MESSAGES_AT_ONCE = 30
+FURTHEST_BACK = 1000
 
 
 @require_GET
@@ -52,7 +53,7 @@ def chat(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     if conversation.unread:
         mark_read(conversation)
     context = {
-        **_history(conversation, before=conversation.clock + 1),
+        **_history(conversation, before=conversation.clock + 1, size=_size(request, conversation)),
         **conversation_list(developer),
         "suggestions": suggestions(developer),
         "longest_message": LONGEST_MESSAGE,
@@ -74,12 +75,23 @@ def older_conversations(request: HttpRequest, page: int) -> HttpResponse:
     return render(request, "chat/conversation_links.html", context)
 
 
-def _history(conversation: Conversation, before: int) -> dict[str, Any]:
+def _size(request: HttpRequest, conversation: Conversation) -> int:
+    """A search result opens the conversation back to its message, unless that is very far."""
+    typed = request.GET.get("from", "")
+    if not (typed.isdecimal() and len(typed) < 10):
+        return MESSAGES_AT_ONCE
+    since = conversation.messages.filter(number__gte=int(typed)).count()
+    return since + MESSAGES_AT_ONCE if since <= FURTHEST_BACK else MESSAGES_AT_ONCE
+
+
+def _history(
+    conversation: Conversation, before: int, size: int = MESSAGES_AT_ONCE
+) -> dict[str, Any]:
     earlier = conversation.messages.filter(number__lt=before).order_by("-number")
-    newest_first = list(earlier[: MESSAGES_AT_ONCE + 1])
+    newest_first = list(earlier[: size + 1])
     bring_up_to_date(newest_first)
     return {
         "conversation": conversation,
-        "history": newest_first[:MESSAGES_AT_ONCE][::-1],
-        "has_older": len(newest_first) > MESSAGES_AT_ONCE,
+        "history": newest_first[:size][::-1],
+        "has_older": len(newest_first) > size,
     }

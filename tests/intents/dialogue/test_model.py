@@ -3,10 +3,12 @@ import json
 import pytest
 
 from audit.models import Entry
+from audit.origin import the_system
 from integrations.checkup import findings_of
 from integrations.models import Job
 from intents import doctor
 from intents.understanding.types import Reading
+from mindspace import facade
 from records.models import Ticket
 from tests.standins.llm import KEY, Reply, call, calling
 
@@ -167,3 +169,17 @@ def test_doctor_says_what_to_fix(database, model, settings):
     assert "GUANGHU_LLM_API_KEY" in finding().sentence and KEY not in finding().sentence
     settings.LLM_BASE_URL = ""
     assert finding().state == "off"
+
+
+def test_it_reads_this_conversations_files_and_no_others(boss, model, team):
+    boss.say("我的进度")
+    for session, name, text in [
+        (boss.conversation, "大纲.md", "主角叫阿蓝"),
+        ("elsewhere", "日记.md", "主角是我"),
+    ]:
+        facade.save(the_system(), team("冰朔"), session, name, text.encode())
+    calls = [call("query_files", name="大纲"), call("query_files", keyword="是我")]
+    model.will(Reply(calls=calls), "主角是阿蓝。")
+    assert boss.say(CHAT)["reply"].endswith("主角是阿蓝。")
+    shown = str(model.requests[1].json["messages"])
+    assert "主角叫阿蓝" in shown and "日记" not in shown
