@@ -69,16 +69,25 @@ class WaiverForm(forms.ModelForm):  # type: ignore[type-arg]
     waiver = forms.CharField(
         label="豁免理由", help_text="授权人会看到这段话", max_length=500, widget=forms.Textarea
     )
+    alone = forms.BooleanField(label="只豁免这一项", required=False)
 
 
 @admin.register(Finding)
 class FindingAdmin(ReadOnlyAdmin):
     form = WaiverForm
-    readonly_fields = ["release", "kind", "path", "line", "problem", "fix", "waived_by"]
+    readonly_fields = ["release", "kind", "path", "line", "problem", "fix", "waived_by", "alike"]
     fields = [*readonly_fields, "waiver"]
     list_display = ["problem", "path", "release", "waiver"]
     list_select_related = ["release"]
     ordering = ["-id"]
+
+    @admin.display(description="一起豁免的同类问题")
+    def alike(self, finding: Finding) -> str:
+        return "\n".join(map(str, review.alike(finding).exclude(pk=finding.pk))) or "没有"
+
+    def get_fields(self, request: HttpRequest, obj: Finding | None = None) -> Any:
+        has_company = obj and self.has_change_permission(request, obj) and review.alike(obj)[1:2]
+        return [*super().get_fields(request, obj), *(["alone"] if has_company else [])]
 
     def has_change_permission(self, request: HttpRequest, obj: Finding | None = None) -> bool:
         try:
@@ -89,7 +98,8 @@ class FindingAdmin(ReadOnlyAdmin):
         return signed_in(request).is_manager
 
     def save_model(self, request: HttpRequest, obj: Finding, form: Any, change: bool) -> None:
-        review.waive(manager_doing(request, "waive_finding"), obj, form.cleaned_data["waiver"])
+        by, given = manager_doing(request, "waive_finding"), form.cleaned_data
+        review.waive(by, obj, given["waiver"], alone=given["alone"])
 
     def response_change(self, request: HttpRequest, obj: Finding) -> HttpResponse:
         return redirect(obj.release)

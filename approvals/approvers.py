@@ -56,6 +56,8 @@ def what_changed(release: Release) -> str:
     module, requester = release.module, release.requester
     if (module.name, backend_name_for(module)) != (release.folder, release.backend):
         return "模块的名字或部署方式变了"
+    if module.output != release.output:
+        return "模块的输出文件夹变了"
     if module.channel != release.channel:
         return f"模块的频道从{release.channel}改成了{module.channel}"
     if not (access.has(requester, "deploy:production") and access.owns(requester, module)):

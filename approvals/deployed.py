@@ -1,9 +1,10 @@
 """What the two sites hold."""
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 
 from accounts.models import Module
 from approvals.backends import backend_name_for
+from approvals.backends.interface import Edition
 from approvals.models import Deploy, Release, Target
 
 UNFINISHED = (Deploy.Status.QUEUED, Deploy.Status.RUNNING)
@@ -18,12 +19,14 @@ def due_on_site(module: Module, target: Target) -> Release | None:
     return _last(_deploys(module, target).filter(status__in=UNFINISHED)) or on_site(module, target)
 
 
-def with_live_id(releases: QuerySet[Release]) -> QuerySet[Release]:
-    """For a list: each row gets `live_id`, the release that its production site shows."""
-    published = Deploy.objects.filter(
-        module=OuterRef("module"), target=Target.PRODUCTION, status=Deploy.Status.SUCCEEDED
-    )
-    return releases.annotate(live_id=Subquery(published.order_by("-id").values("release")[:1]))
+def is_switching(module: Module) -> bool:
+    """Whether the production site is about to change."""
+    return _deploys(module, Target.PRODUCTION).filter(status__in=UNFINISHED).exists()
+
+
+def live_edition(module: Module) -> Edition:
+    live = on_site(module, Target.PRODUCTION)
+    return live.edition if live else Edition(module.name)
 
 
 def _deploys(module: Module, target: Target) -> QuerySet[Deploy]:

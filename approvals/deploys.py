@@ -6,14 +6,15 @@ from typing import cast
 from django.utils import timezone
 
 from accounts.errors import Limited, Refusal, Unavailable
-from approvals import timeline
+from approvals import story, timeline
 from approvals.approvers import approvals_for
 from approvals.backends import backend_named, interface
 from approvals.backends.interface import Backend, Order, Progress, Run
-from approvals.cards import links_card, subject_of
+from approvals.cards import links_card
 from approvals.deployed import UNFINISHED, on_site
-from approvals.jobs import OVERDUE_AFTER, RELEASES, drop_parked, waiting_out_limits
+from approvals.jobs import OVERDUE_AFTER, RELEASES, ask_for_review, drop_parked, waiting_out_limits
 from approvals.models import Approval, Deploy, Release, State, Target
+from approvals.models.releases import UNDER_REVIEW
 from audit.transactions import exclusive
 from conversations.notices import tell
 from integrations import outbox
@@ -21,6 +22,7 @@ from integrations import outbox
 POLL_SECONDS = 5
 MOST_TRIES = 5
 UNKNOWABLE_AFTER = timedelta(hours=6)  # GitHub ends every job by then
+PUBLIC_PREVIEW = "注意：这个预览站不在光湖里（比如 GitHub Pages），是公开的，知道地址的人都能看。"
 
 
 def line_up(release: Release, target: Target) -> str:
@@ -93,7 +95,7 @@ def carry_out(job: outbox.Job) -> None:
         run = _start(deploy, backend) or backend.look(order_of(deploy))
     if run.url and not deploy.url:
         _link(deploy, run.url)
-    if run.progress in (Progress.SUCCEEDED, Progress.FAILED):
+    if run.progress in (Progress.SUCCEEDED, Progress.FAILED, Progress.UNKNOWN):
         conclude(deploy, run)
     elif run.progress == Progress.ABSENT and _is_lost(deploy):
         conclude(deploy, None)
@@ -118,9 +120,11 @@ def _start(deploy: Deploy, backend: Backend) -> Run | None:
     try:
         if not deploy.release.commit:
             tip = backend.tip(deploy.release.folder)
-            _save(deploy.release, commit=tip.sha, subject=subject_of(tip))
+            _save(deploy.release, commit=tip.sha, subject=story.subject_of(tip))
+        if deploy.target == Target.PREVIEW:
+            _save(deploy.release, **story.read(deploy.release))
         _save(deploy, tried_at=timezone.now(), tries=deploy.tries + 1)
-        backend.start(order_of(deploy))
+        run = backend.start(order_of(deploy))
     except (outbox.NotSent, Limited) as error:
         if running_for(deploy) > OVERDUE_AFTER:
             return Run(Progress.FAILED, f"一直没能启动：{error}")
@@ -131,7 +135,7 @@ def _start(deploy: Deploy, backend: Backend) -> Run | None:
         raise
     except Refusal as refusal:
         return Run(Progress.FAILED, str(refusal))
-    _save(deploy, started=True)
+    _save(deploy, started=True, run=run)
     return None
 
 
@@ -163,6 +167,8 @@ def order_of(deploy: Deploy) -> Order:
         release=release.pk,
         requester=release.requester.number,
         approved_by=tuple(approvals.values_list("approver__number", flat=True)),
+        output=release.output,
+        run=deploy.run,
     )
 
 
@@ -181,11 +187,14 @@ def conclude(deploy: Deploy, run: Run | None) -> None:
     elif run is None:
         text = f"一直查不到这次部署的结果，不再等了。请到{site}上核实现在是哪一版。"
         timeline.end(release, State.FAILED, text)
+    elif run.progress == Progress.UNKNOWN:
+        text = f"{run.detail}，不知道{site}换没换。请到{site}上核实现在是哪一版。"
+        timeline.end(release, State.FAILED, text)
     elif not succeeded:
         why = run.detail.rstrip("。")
         timeline.end(release, State.FAILED, f"没有部署成功：{why}。{site}还是原来的版本。")
     elif deploy.target == Target.PRODUCTION:
-        _published(release, displaced)
+        _published(release, displaced, run.detail)
     else:
         _previewed(release, run.detail)
 
@@ -193,10 +202,15 @@ def conclude(deploy: Deploy, run: Run | None) -> None:
     if following := waiting.filter(status=Deploy.Status.QUEUED).first():
         timeline.note(following.release, "轮到了，开始部署。")
         _begin(following)
+    elif deploy.target == Target.PRODUCTION:  # a review waits until it knows what is live
+        for other in release.module.releases.filter(state__in=UNDER_REVIEW):
+            ask_for_review(other)
 
 
 def _previewed(release: Release, detail: str) -> None:
     text = f"预览部署完成，{release.short_commit} 已经在预览站上了。{detail}"
+    if not backend_named(release.backend).keeps_previews:
+        text += PUBLIC_PREVIEW
     if release.kind == Release.Kind.PREVIEW:
         timeline.end(release, State.PREVIEWED, text)
     else:
@@ -206,19 +220,25 @@ def _previewed(release: Release, detail: str) -> None:
         timeline.redraw(other)  # its preview may have moved on
 
 
-def _published(release: Release, displaced: Release | None) -> None:
+def _published(release: Release, displaced: Release | None, detail: str) -> None:
     if release.restores:
-        text = f"回滚完成，正式站已经回到 {release.short_commit}。"
+        text = f"回滚完成，正式站已经回到 {release.short_commit}。{detail}"
     else:
-        text = f"部署完成，{release.short_commit} 已经上线正式站。"
+        tickets = story.hand_over_tickets(release)
+        text = f"部署完成，{release.short_commit} 已经上线正式站。{detail}{tickets}"
     timeline.end(release, State.PUBLISHED, text)
     if displaced:
-        timeline.note(displaced, f"正式站换成了 {release.short_commit}（发布 {release.pk}）。")
-    for other in release.module.releases.unapproved().filter(reviewed=True):
-        warning = f"正式站刚换成了 {release.short_commit}，这里列出的改动是和换之前比的。"
-        timeline.note(other, warning)
+        _save(displaced, replaced_by=release)
+        how = f"{release.requester.name}回滚了这一版，" if release.restores else ""
+        timeline.note(displaced, f"{how}正式站换成了 {release.short_commit}（发布 {release.pk}）。")
     if release.restores:
-        for approval in approvals_for(release.module, release.requester):
-            if approval.approver != release.requester:
-                news = f"{release.requester.name}把 {release.folder} 回滚了。{text}"
-                tell(approval.approver, news, links_card(release), link=release.get_absolute_url())
+        _tell_of_rollback(release, displaced, text)
+
+
+def _tell_of_rollback(release: Release, displaced: Release | None, text: str) -> None:
+    concerned = {each.approver for each in approvals_for(release.module, release.requester)}
+    concerned.update(release.module.owners.all(), [displaced.requester] if displaced else [])
+    news = f"{release.requester.name}把 {release.folder} 回滚了。{text}"
+    for person in concerned - {release.requester}:
+        if person.is_active:
+            tell(person, news, links_card(release), link=release.get_absolute_url())

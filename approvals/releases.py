@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 from accounts import access
 from accounts.actor import Actor, people_only
-from accounts.errors import Conflict, Denied, Invalid
+from accounts.errors import Conflict, Denied, Invalid, NotFound
 from accounts.models import Module
-from approvals import decisions, deploys, review, timeline
+from approvals import decisions, deploys, fetching, review, timeline
 from approvals.approvers import require_approvers
 from approvals.backends import PRACTICE_MODULE, backend_name_for, backend_named
-from approvals.backends.builtin import Builtin
-from approvals.cards import subject_of
+from approvals.backends.interface import Edition
+from approvals.cards import has_preview_moved
 from approvals.deployed import due_on_site, on_site
 from approvals.models import Approval, Release, State, Target
 from approvals.models.releases import OPEN, WAITING_FOR_PEOPLE
+from approvals.story import subject_of
 from audit.trail import image, record
 from audit.transactions import exclusive
 from conversations.models import Conversation
@@ -39,31 +40,54 @@ class Rollback:
     restores: Release
 
 
+def to_preview(module: Module) -> Commit:
+    """Reads the repository, so no lock may be held.
+
+    A remote one as last seen may lack what was pushed a moment ago, so there the worker asks.
+    """
+    backend = backend_named(backend_name_for(module))
+    return backend.known_tip(module.name) if backend.is_local else Commit("", "")
+
+
+def to_release(by: Actor, module: Module) -> Commit:
+    """Likewise. If the folder is just as it is live, that is the live commit."""
+    _require_releaser(by, module)
+    backend = backend_named(backend_name_for(module))
+    if trouble := fetching.trouble():
+        raise Conflict(f"拉取不到最新的提交，所以先不上线。{trouble}")
+    tip, live = backend.known_tip(module.name), due_on_site(module, Target.PRODUCTION)
+    if live and live.output == module.output and backend.is_same(module.name, live.commit, tip.sha):
+        return Commit(live.commit, live.subject)
+    return tip
+
+
 @exclusive()
-def preview(by: Actor, module: Module, conversation: Conversation | None) -> tuple[Release, str]:
+def preview(
+    by: Actor, module: Module, tip: Commit, conversation: Conversation | None
+) -> tuple[Release, str]:
     """Gives the release, and whom it waits for if it must. Its level is the gate's to check."""
     access.require_owner(by.developer, module)
-    backend = backend_named(backend_name_for(module))
-    # A remote tip as last seen may lack what was pushed a moment ago, so the worker asks for it.
-    tip = backend.known_tip(module.name) if isinstance(backend, Builtin) else Commit("", "")
     release = _open(by, Release.Kind.PREVIEW, State.PREVIEWING, module, tip, conversation)
     return release, deploys.line_up(release, Target.PREVIEW)
 
 
-def plan(by: Actor, module: Module, commit: Commit | None = None) -> Plan:
-    """A release of that commit, or else of the tip of the default branch."""
+def plan(by: Actor, module: Module, commit: Commit) -> Plan:
     _require_releaser(by, module)
-    commit = commit or backend_named(backend_name_for(module)).known_tip(module.name)
+    edition = Edition(module.name, commit.sha, module.output)
     live = due_on_site(module, Target.PRODUCTION)
-    if live and live.commit == commit.sha:
+    if live and live.edition == edition:
         where = "已经是" if live.is_over else "正在发布"
-        raise Conflict(f"{module.name} 的正式站{where} {commit.sha[:7]} 了，没有新的提交要上线。")
+        late = not backend_named(live.backend).is_local
+        raise Conflict(
+            f"{module.name} 的正式站{where} {commit.sha[:7]} 了，之后没有改动，没有新的提交要上线。"
+            + ("刚刚才推送的话，过十秒再说一次。" if late else "")
+        )
     shown = on_site(module, Target.PREVIEW)
     return Plan(
         module=module,
         commit=commit,
         approvals=require_approvers(module, by.developer),
-        previewed=shown is not None and shown.commit == commit.sha,
+        previewed=shown is not None and shown.edition == edition,
         live=live,
         replaces=module.releases.unapproved().first(),
     )
@@ -101,6 +125,25 @@ def awaiting_confirmation(by: Actor, module: Module) -> Release | None:
     if waiting and waiting.requester == by.developer:
         return waiting
     return None
+
+
+def request_to_confirm(by: Actor, release_id: int) -> Release:
+    """The request that a card's button stands for, whatever has been previewed since."""
+    release = Release.objects.filter(pk=release_id, kind=Release.Kind.PRODUCTION).first()
+    if release is None:
+        raise NotFound("没有找到这个上线申请。")
+    _require_releaser(by, release.module)
+    if release.requester != by.developer:
+        raise Denied(f"这是{release.requester.name}的申请，预览要由本人确认。")
+    if release.state != State.UNCONFIRMED:
+        raise Conflict(f"{release}现在是「{release.standing}」，不用确认预览了。")
+    if ending := decisions.why_outdated(release):
+        raise Conflict(ending[1])
+    if has_preview_moved(release):
+        raise Conflict(
+            f"预览站已经换成了别的提交，不是 {release.short_commit} 了。请重新申请上线。"
+        )
+    return release
 
 
 def shown_on_preview(module: Module) -> Commit:
@@ -159,6 +202,8 @@ def roll_back(
     commit = Commit(restores.commit, restores.subject)
     kind = Release.Kind.ROLLBACK
     release = _open(by, kind, State.PUBLISHING, restores.module, commit, conversation, restores)
+    for waiting in restores.module.releases.unapproved().filter(reviewed=True):
+        review.begin_again(waiting, f"{by.name}要回滚 {planned.live.short_commit}")
     return release, deploys.line_up(release, Target.PRODUCTION)
 
 
@@ -183,6 +228,7 @@ def _open(
         state=state,
         module=module,
         folder=module.name,
+        output=restores.output if restores else module.output,
         channel=module.channel,
         backend=backend_name_for(module),
         commit=commit.sha,

@@ -26,8 +26,8 @@ def system_for(release: Release) -> Origin:
 
 
 def move(by: Origin, release: Release, state: State, text: str) -> None:
-    if release.state == State.UNCONFIRMED:  # or its button could confirm a later request
-        revise_cards(f"unconfirmed:{release.pk}", says="")
+    if release.state in (State.UNCONFIRMED, State.BLOCKED):  # their cards' buttons are spent
+        revise_cards(f"{release.state}:{release.pk}", says="")
     before = {"state": release.state}
     was_asking = release.state == State.AWAITING_APPROVAL
     release.state, release.since, release.alerts = state, timezone.now(), 0

@@ -15,9 +15,11 @@ from accounts.actor import acting, signed_in
 from accounts.errors import Refusal
 from accounts.listing import FilterForm, choice, containing, list_page
 from approvals import decisions
-from approvals.cards import approval_card, change_data, release_card
-from approvals.deployed import with_live_id
+from approvals.backends import backend_named
+from approvals.cards import approval_card, change_data, release_card, shared_url
+from approvals.comparison import compare, frame_sources
 from approvals.models import Approval, Release, State
+from approvals.sites import origins
 from audit.models import Door
 
 FILES_PER_PAGE = 20
@@ -38,7 +40,7 @@ def release_list(request: HttpRequest) -> HttpResponse:
         if keyword:
             words = containing(keyword, "folder", "subject")
             found = found.filter(words | Q(commit__istartswith=keyword))
-        return with_live_id(found.waiting_for(me) if waiting else found)
+        return found.waiting_for(me) if waiting else found
 
     return list_page(request, "approvals/releases.html", ReleaseFilters, search)
 
@@ -59,10 +61,20 @@ def _release(request: HttpRequest, release_id: int) -> HttpResponse:
     card = release_card(found)
     if mine := found.approvals.filter(approver=me).first():
         card = approval_card(card, mine)
-    page = Paginator(found.changes.all(), FILES_PER_PAGE).get_page(request.GET.get("page"))
-    changes = [change_data(change) for change in page]
-    context = {"release": found, "card": card, "page": page, "changes": changes}
-    return render(request, "approvals/release.html", context)
+    changes = found.changes.all() if found.reviewed else found.changes.none()
+    page = Paginator(changes, FILES_PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "release": found,
+        "card": card | {"may_waive": me.is_manager},
+        "page": page,
+        "changes": [change_data(change) for change in page],
+        "comparison": compare(found, request.GET.get("compare", "")),
+        "shared_url": backend_named(found.backend).keeps_previews and shared_url(found),
+        "link_expiry": origins.expiry_of(found),
+    }
+    response = render(request, "approvals/release.html", context)
+    response.frame_sources = frame_sources()  # type: ignore[attr-defined]
+    return response
 
 
 @require_POST

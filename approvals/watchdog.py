@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from accounts.errors import Refusal
-from approvals import decisions, deploys, timeline
+from approvals import decisions, deploys, review, timeline
 from approvals.backends import backend_named
 from approvals.backends.interface import Progress
+from approvals.deployed import is_switching, live_edition
 from approvals.jobs import OVERDUE_AFTER, WARN_AFTER
 from approvals.models import Deploy, Release, State
 from approvals.models.releases import UNDER_REVIEW
@@ -22,6 +23,7 @@ def patrol() -> None:
     if Release.objects.unapproved().exists():
         decisions.end_outdated()
         _remind()
+        _review_if_stale()
     running = Deploy.objects.filter(status=Deploy.Status.RUNNING).select_related("release")
     for deploy in running:
         _watch(deploy.release, deploy.began_at or timezone.now(), deploy)
@@ -37,6 +39,14 @@ def _remind() -> None:
     for release in silent:
         _raise_alert(release, WARNED, "一天没有答复，提醒了授权人。")
         decisions.send_cards(release, "提醒一下：")
+
+
+@exclusive()
+def _review_if_stale() -> None:
+    """A rollback sees to this itself, but an upgrade may find a request that has waited one out."""
+    for release in Release.objects.unapproved().filter(reviewed=True).exclude(base=""):
+        if release.base != live_edition(release.module).commit:
+            review.begin_again(release, "正式站换过版本")
 
 
 def _watch(release: Release, began: datetime, deploy: Deploy | None = None) -> None:
@@ -67,6 +77,8 @@ def _find_out(deploy: Deploy) -> str:
 def _holding_up_review(release: Release) -> str:
     if release.state == State.AWAITING_CI:
         return "这个提交的 CI 还没有跑完。天眼最多等 2 小时，你也可以先撤回申请。"
+    if is_switching(release.module):
+        return "前面还有一次发布没有结束，天眼要等正式站定下来再比较。"
     return "天眼还没有检查完，所以还没有送去授权。"
 
 

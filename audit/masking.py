@@ -54,7 +54,7 @@ def mask_within(value: Any) -> Any:
 
 def mask_for_log(text: str) -> str:
     """Hides a file's signed link too, which people may well mean to pass on elsewhere."""
-    return re.sub(r"(?<=/mindspace/shared/)[^\s'\"]+", MASK, mask(text))
+    return re.sub(r"((?<=/mindspace/shared/)|(?<=/sites/shared/))[^\s'\"]+", MASK, mask(text))
 
 
 class MaskingFormatter(logging.Formatter):

@@ -19,7 +19,9 @@ def content_security_policy(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        framed = getattr(response, "frame_sources", "")  # what a page shows of other origins
+        policy = f"{POLICY}; frame-src {framed}" if framed else POLICY
+        response.headers.setdefault("Content-Security-Policy", policy)
         return response
 
     return middleware

@@ -2,17 +2,23 @@
 
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.utils.timezone import localtime
 
 from accounts.errors import Invalid, NotFound
+from audit.decoding import decode
 
 if TYPE_CHECKING:
     from dulwich.repo import Repo
+
+# For each repository and folder, a tip and its last commit there, at which the next search stops.
+_last_commits: dict[tuple[Path, str], tuple[bytes, "Commit"]] = {}
 
 
 @dataclass(frozen=True)
@@ -21,9 +27,11 @@ class Commit:
     subject: str
     author: str = ""
     at: datetime | None = None
+    message: str = ""
 
     def as_json(self) -> dict[str, str | None]:
-        return asdict(self) | {"at": localtime(self.at).isoformat() if self.at else None}
+        at = localtime(self.at).isoformat() if self.at else None
+        return {"sha": self.sha, "subject": self.subject, "author": self.author, "at": at}
 
 
 @dataclass(frozen=True)
@@ -59,15 +67,46 @@ def history(repository: Path, limit: int) -> list[Commit]:
     """The default branch's latest commits, its tip first."""
     with _open(repository) as repo:
         walker = repo.get_walker([repo.refs[_default_ref(repo)]], max_entries=limit)
-        return [
-            Commit(
-                sha=_text(commit.id),
-                subject=subject_of(_text(commit.message)),
-                author=_text(commit.author).partition("<")[0].strip(),
-                at=datetime.fromtimestamp(commit.commit_time, UTC),
-            )
-            for commit in (entry.commit for entry in walker)
-        ]
+        return [_described(entry.commit) for entry in walker]
+
+
+def last_commit(repository: Path, folder: str) -> Commit:
+    """The commit that made the folder what it is at the tip; the tip itself, if it has none."""
+    with _open(repository) as repo:
+        commit = head = _stored(repo, _text(repo.refs[_default_ref(repo)]))
+        tree = _tree_at(repo, _text(head.id), folder)
+        known_tip, known = _last_commits.get((repository, folder), (None, None))
+        while tree and commit.id != known_tip:
+            if not (alike := _parents_alike(repo, commit, folder)):
+                break
+            commit = alike[0]
+        found = known if known and commit.id == known_tip else _described(commit)
+        _last_commits[repository, folder] = head.id, found
+        return found
+
+
+def commits_in(repository: Path, folder: str, commit: str, since: str, limit: int) -> list[Commit]:
+    """Those that changed the folder, the newest first, leaving out what `since` holds."""
+    with _open(repository) as repo:
+        old: list[Any] = [since.encode()] if since and since.encode() in repo else []
+        walked = (
+            entry.commit for entry in repo.get_walker([_stored(repo, commit).id], exclude=old)
+        )
+        own = (
+            each
+            for each in walked
+            if not _parents_alike(repo, each, folder)
+            and (each.parents or _tree_at(repo, _text(each.id), folder))
+        )
+        return [_described(each) for each in islice(own, limit)]
+
+
+def is_same(repository: Path, folder: str, one: str, other: str) -> bool:
+    """Whether two commits hold the same folder. A commit that is gone is like no other."""
+    with _open(repository) as repo:
+        if not (one.encode() in repo and other.encode() in repo):
+            return False
+        return bool(_tree_at(repo, one, folder) == _tree_at(repo, other, folder))
 
 
 def files(repository: Path, commit: str, folder: str = "") -> list[File]:
@@ -124,8 +163,12 @@ def _open(repository: Path) -> "Repo":
     try:
         return Repo(repository)
     except NotGitRepository:
+        if settings.SITE_REMOTE:
+            raise NotFound(
+                "还没有拉取到站点仓库。先部署一次预览，拉不下来的话我会说原因。"
+            ) from None
         raise NotFound(
-            "还没有站点仓库。请管理者把 GUANGHU_SITE_REPOSITORY 设成一个 git 仓库的文件夹。"
+            "还没有站点仓库。请管理者把 GUANGHU_SITE_REPOSITORY 设成 git 仓库的地址或文件夹。"
         ) from None
 
 
@@ -153,6 +196,24 @@ def _tree_at(repo: "Repo", commit: str, folder: str) -> Any:
     except (KeyError, NotTreeError, SubmoduleEncountered):
         return None
     return tree if stat.S_ISDIR(mode) else None
+
+
+def _parents_alike(repo: "Repo", commit: Any, folder: str) -> list[Any]:
+    """Its parents that hold the same folder. A shallow clone may lack them."""
+    tree = _tree_at(repo, _text(commit.id), folder)
+    there = (parent for parent in commit.parents if parent in repo)
+    return [repo[parent] for parent in there if _tree_at(repo, _text(parent), folder) == tree]
+
+
+def _described(commit: Any) -> Commit:
+    message = decode(commit.message).text
+    return Commit(
+        sha=_text(commit.id),
+        subject=subject_of(message),
+        author=_text(commit.author).partition("<")[0].strip(),
+        at=datetime.fromtimestamp(commit.commit_time, UTC),
+        message=message,
+    )
 
 
 def _stored(repo: "Repo", sha: str) -> Any:

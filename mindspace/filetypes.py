@@ -29,6 +29,11 @@ _MORE_TYPES = {
     ".epub": "application/epub+zip",
     ".md": "text/markdown",
     ".webp": "image/webp",
+    ".map": "application/json",
+    ".m4a": "audio/mp4",
+    ".ogg": "audio/ogg",
+    **dict.fromkeys([".js", ".mjs"], "text/javascript"),
+    **{f".{font}": f"font/{font}" for font in ("otf", "ttf", "woff", "woff2")},
     **dict.fromkeys([".log", ".toml", ".yaml", ".yml"], "text/plain"),
 }
 _DOCUMENTS = (

@@ -7,10 +7,11 @@ from django.conf import settings
 
 from accounts.errors import Refusal
 from accounts.models import Developer, Module
+from approvals import fetching
 from approvals.approvers import require_approvers
 from approvals.backends import PRACTICE_MODULE
 from approvals.models import Approver
-from integrations import git
+from integrations import git, mirror
 
 
 @dataclass(frozen=True)
@@ -87,16 +88,20 @@ def _repository() -> Step:
     title = "服务：站点仓库"
     if settings.DEPLOY_BACKEND == "github":
         return Step(title, True, f"用 GitHub Actions 部署 {settings.GITHUB_REPOSITORY}。")
+    if settings.SITE_REMOTE:
+        trouble = fetching.trouble()
+        text = trouble or f"从 {mirror.shown(settings.SITE_REMOTE)} 部署，推送之后说一声就行。"
+        return Step(title, not trouble, text)
     try:
         git.tip(settings.SITE_REPOSITORY)
     except Refusal:
         text = (
             f"还没有可以部署的站点仓库。把团队的 git 仓库克隆到 {settings.SITE_REPOSITORY} 就行；"
-            "仓库在别处的话，在 .env 里把 GUANGHU_SITE_REPOSITORY 设成它的文件夹，再重启光湖。"
+            "仓库在别处的话，在 .env 里把 GUANGHU_SITE_REPOSITORY 设成它的地址，再重启光湖。"
             "在这之前，新人会用练习模块完成入门。"
         )
         return Step(title, False, text)
-    text = f"从 {settings.SITE_REPOSITORY} 部署。光湖不会自己拉取，新的提交要推送或拉取到这里。"
+    text = f"从 {settings.SITE_REPOSITORY} 部署，新的提交要推送或拉取到这里。"
     return Step(title, True, text)
 
 

@@ -3,7 +3,7 @@
 from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import Developer, Module
-from approvals import decisions, timeline
+from approvals import decisions, review, timeline
 from approvals.approvers import outstanding
 from approvals.models import Release, State
 from audit.trail import record
@@ -11,6 +11,8 @@ from audit.transactions import exclusive
 from conversations.notices import tell
 from records.models import Ticket
 from records.tickets import ticket_card
+
+NUDGEABLE = (State.AWAITING_APPROVAL, State.BLOCKED)
 
 
 def _awaited_on(ticket: Ticket) -> list[Developer]:
@@ -36,19 +38,25 @@ def nudge_about_ticket(by: Actor, ticket: Ticket, words: str) -> list[Developer]
 
 
 @exclusive()
-def nudge_approvers(by: Actor, module: Module, words: str) -> list[Developer]:
-    release = module.releases.filter(state=State.AWAITING_APPROVAL).first()
+def nudge_about_release(by: Actor, module: Module, words: str) -> tuple[list[Developer], str]:
+    """Its approvers, or the managers if 天眼 has blocked it. Gives them and the errand."""
+    release = module.releases.filter(state__in=NUDGEABLE).first()
     if release is None or decisions.why_outdated(release):
-        raise Conflict(f"{module} 现在没有在等授权的上线申请。")
-    people = [each.approver for each in outstanding(release.approvals.select_related("approver"))]
+        raise Conflict(f"{module} 现在没有在等授权或豁免的上线申请。")
+    opening = f"{by.name}催你{f'（{words}）' if words else ''}："
+    if release.state == State.BLOCKED:
+        people, errand = review.ask_for_waivers(by, release, opening), f"看看 {module} 能不能豁免"
+    else:
+        waiting = outstanding(release.approvals.select_related("approver"))
+        people, errand = [each.approver for each in waiting], f"授权 {module} 的上线"
+        decisions.send_cards(release, opening)
     record(by, "nudge", f"就{release}催了{names_of(people)}", row=release)
     timeline.note(release, f"{by.name}催了一下{names_of(people)}。")
-    decisions.send_cards(release, f"{by.name}催你{f'（{words}）' if words else ''}：")
-    return people
+    return people, errand
 
 
 def modules_awaiting_approval() -> list[Module]:
-    awaiting = Release.objects.filter(state=State.AWAITING_APPROVAL).select_related("module")
+    awaiting = Release.objects.filter(state__in=NUDGEABLE).select_related("module")
     return [release.module for release in awaiting]
 
 

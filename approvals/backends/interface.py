@@ -8,11 +8,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum, auto
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from integrations.git import Commit, File
 
 Target = Literal["preview", "production"]
+
+
+class Edition(NamedTuple):
+    """A module at one commit, and the folder in it that is its site. With no commit it is empty."""
+
+    module: str
+    commit: str = ""
+    output: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class Order:
     release: int
     requester: str  # a developer's number
     approved_by: tuple[str, ...] = ()
+    output: str = ""
+    run: str = ""  # what `start` gave, if its answer came
 
 
 class Progress(Enum):
@@ -33,6 +43,7 @@ class Progress(Enum):
     RUNNING = auto()
     SUCCEEDED = auto()
     FAILED = auto()
+    UNKNOWN = auto()  # it has ended, and nobody can tell whether the site changed
 
 
 @dataclass(frozen=True)
@@ -45,22 +56,27 @@ class Run:
 class Backend(Protocol):
     # How long a run that was started may go unlisted. After that, it never started.
     listing_delay: timedelta
+    keeps_previews: bool  # each one, in private; otherwise a site shows only the latest, to all
+    is_local: bool  # `known_tip` is never behind
 
     # These three are asked while a person waits, so they never call an outside service.
 
     def known_tip(self, module: str) -> Commit:
-        """The tip of the default branch, as last seen."""
+        """The commit that a release of the module would take, as last seen."""
+
+    def is_same(self, module: str, one: str, other: str) -> bool:
+        """Whether two commits are known to hold the same folder."""
 
     def site_url(self, module: str, target: Target) -> str:
         """Where the module can be seen now, or "" if that is not known."""
 
-    def pinned_url(self, module: str, commit: str) -> str:
-        """Where that commit's preview stays for good, or "" if it cannot."""
-
     # These are asked by workers.
 
     def tip(self, module: str) -> Commit:
-        """The tip of the default branch now."""
+        """The commit that a release of the module would take now."""
+
+    def commits(self, module: str, commit: str, since: str, limit: int) -> list[Commit]:
+        """Those that changed the module after `since`, the newest first."""
 
     def files(self, commit: str, folder: str = "") -> list[File]:
         """Every file under `folder`, or none if there is no such folder. Never a partial list."""
@@ -71,8 +87,8 @@ class Backend(Protocol):
     def ci(self, commit: str) -> Run | None:
         """The commit's CI, leaving out deploys. None if files are served as they are, unbuilt."""
 
-    def start(self, order: Order) -> None:
-        """Tries once to start the deploy. A failed deploy leaves the site as it was."""
+    def start(self, order: Order) -> str:
+        """Tries once to start the deploy, and gives the run's id if it has one."""
 
     def look(self, order: Order) -> Run:
         """What has become of the order, even if `start` never returned."""

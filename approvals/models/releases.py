@@ -1,10 +1,12 @@
 import uuid
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Developer, Module
+from approvals.backends.interface import Edition
 from conversations.models import Conversation
 from records.models import SANDBOX_TAG
 
@@ -31,12 +33,21 @@ class State(models.TextChoices):
     WITHDRAWN = "withdrawn", "已撤回"
     REPLACED = "replaced", "已被新申请取代"
     VOIDED = "voided", "已作废"
+    UNCHANGED = "unchanged", "没有改动"
 
 
 WAITING_FOR_PEOPLE = (State.UNCONFIRMED, State.BLOCKED, State.AWAITING_APPROVAL)
 UNDER_REVIEW = (State.REVIEWING, State.AWAITING_CI)
 UNAPPROVED = (State.PREVIEWING, *UNDER_REVIEW, *WAITING_FOR_PEOPLE)
 OPEN = (*UNAPPROVED, State.PUBLISHING)
+ON_PRODUCTION = (State.PUBLISHING, State.PUBLISHED)
+PASSED = (State.AWAITING_APPROVAL, *ON_PRODUCTION)  # by 天眼
+
+
+def with_spent_previews(collector: Any, field: Any, releases: Any, using: str) -> None:
+    """A module may be removed with its releases, if all have ended short of a review."""
+    matter = releases.filter(models.Q(state__in=(*OPEN, State.PUBLISHED)) | models.Q(reviewed=True))
+    (models.PROTECT if matter.exists() else models.CASCADE)(collector, field, releases, using)
 
 
 class ReleaseQuerySet(models.QuerySet["Release"]):
@@ -44,7 +55,7 @@ class ReleaseQuerySet(models.QuerySet["Release"]):
         visible = models.Q(sandbox=False)
         if developer.in_sandbox:
             visible |= models.Q(requester=developer)
-        return self.filter(visible).select_related("module", "requester")
+        return self.filter(visible).select_related("module", "requester", "replaced_by")
 
     def unapproved(self) -> "ReleaseQuerySet":
         """Requests for production that can still be stopped."""
@@ -64,13 +75,18 @@ class Release(models.Model):
         ROLLBACK = "rollback", "回滚"
 
     kind = models.CharField("类型", max_length=16, choices=Kind)
-    module = models.ForeignKey(Module, models.PROTECT, verbose_name="模块", related_name="releases")
+    module = models.ForeignKey(
+        Module, with_spent_previews, verbose_name="模块", related_name="releases"
+    )
     # The module's name when it was asked for: a later renaming must not change what is published.
     folder = models.CharField("文件夹", max_length=64)
+    output = models.CharField("输出文件夹", max_length=200, blank=True)
     channel = models.CharField("频道", max_length=8)
     backend = models.CharField("部署方式", max_length=16)
     commit = models.CharField("提交", max_length=64, blank=True)  # a worker finds a preview's
     subject = models.TextField("提交说明", blank=True)
+    commits = models.JSONField(default=list, editable=False)  # since what was live; see `story`
+    pages = models.JSONField(default=list, editable=False)  # those that readers will see change
     requester = models.ForeignKey(
         Developer, models.PROTECT, verbose_name="申请人", related_name="releases"
     )
@@ -90,6 +106,9 @@ class Release(models.Model):
     # What a rollback of this one restores.
     previous = models.ForeignKey(
         "self", models.PROTECT, verbose_name="上一个版本", null=True, related_name="+"
+    )
+    replaced_by = models.ForeignKey(
+        "self", models.PROTECT, verbose_name="换下它的发布", null=True, related_name="+"
     )
 
     objects = ReleaseQuerySet.as_manager()
@@ -118,8 +137,21 @@ class Release(models.Model):
         return f"{SANDBOX_TAG} {title}" if self.sandbox else title
 
     @property
+    def edition(self) -> Edition:
+        return Edition(self.folder, self.commit, self.output)
+
+    @property
+    def standing(self) -> str:
+        """Its state as people are told it: what was published may have left the site since."""
+        if self.replaced_by:
+            return "已回滚" if self.replaced_by.restores_id else "上线过，已换下"
+        return self.get_state_display()
+
+    @property
     def tone(self) -> str:
         """The colour of its state's badge."""
+        if self.replaced_by_id:
+            return ""
         if self.state in (State.FAILED, State.BLOCKED, State.REJECTED):
             return "bad"
         if self.state in WAITING_FOR_PEOPLE:
@@ -196,7 +228,7 @@ class Deploy(models.Model):
         FAILED = "failed"
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="deploys")
-    module = models.ForeignKey(Module, models.PROTECT, related_name="+", db_index=False)
+    module = models.ForeignKey(Module, models.CASCADE, related_name="+", db_index=False)
     target = models.CharField(max_length=16, choices=Target)
     key = models.UUIDField(default=uuid.uuid4)  # names the run at the back end
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
@@ -204,6 +236,7 @@ class Deploy(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
     tried_at = models.DateTimeField(null=True)  # stored before the back end is asked to start
     started = models.BooleanField(default=False)  # for certain, so it is never started again
+    run = models.CharField(max_length=32, blank=True)  # the back end's id, if its answer came
     url = models.TextField(blank=True)
 
     class Meta:

@@ -17,6 +17,7 @@ class Finding(models.Model):
         Release, models.CASCADE, verbose_name="发布", related_name="findings"
     )
     kind = models.CharField("检查", max_length=16, choices=Check)
+    cause = models.TextField(blank=True, editable=False)  # those that share one are waived together
     path = models.TextField("文件", blank=True)
     line = models.PositiveIntegerField("行", null=True)
     problem = models.TextField("问题")
@@ -53,6 +54,7 @@ class Change(models.Model):
     path = models.TextField()
     diff = models.TextField(blank=True)
     note = models.TextField(blank=True)  # its old name, or why the diff is not all there
+    is_generated = models.BooleanField(default=False)  # by a tool, so hardly worth reading
 
     class Meta:
         ordering = ["id"]

@@ -1,4 +1,4 @@
-"""The built-in sites. They live in the database, so every process serves the same ones."""
+"""The built-in sites: rows say which files make a version, and the file store holds the bytes."""
 
 from django.db import models
 
@@ -9,21 +9,33 @@ class Blob(models.Model):
     """A file's content, stored once however many versions hold it."""
 
     id = models.CharField(primary_key=True, max_length=64)
-    content = models.BinaryField()
+    # Small files share one object, since a store takes far longer over many than over one.
+    pack = models.CharField(max_length=100, blank=True, db_index=True)
+    offset = models.PositiveIntegerField(default=0)
+    size = models.PositiveIntegerField(default=0)
+    is_utf8 = models.BooleanField(default=True)
+    content = models.BinaryField(default=b"")  # only until `upkeep` has moved it to a pack
 
     def __str__(self) -> str:
         return self.id
 
 
 class Version(models.Model):
-    """A module's folder at one commit. It never changes."""
+    """A module's folder at one commit. Its files never change."""
 
     module = models.CharField(max_length=64)
     commit = models.CharField(max_length=64)
-    uses_storage = models.BooleanField()  # whether its scripts speak of cookies or web storage
+    output = models.CharField(max_length=200, blank=True)
+    is_whole = models.BooleanField(default=False)  # its files are added a batch at a time
+    is_surveyed = models.BooleanField(default=False)  # the next three have been found out
+    uses_storage = models.BooleanField(default=False)  # cookies or web storage
+    is_app = models.BooleanField(default=False)  # its scripts decide what an address shows
+    withheld = models.JSONField(default=list)  # paths that hold a secret which nobody has waived
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="exported_once", fields=["module", "commit"])]
+        constraints = [
+            models.UniqueConstraint(name="exported_once", fields=["module", "commit", "output"])
+        ]
 
     def __str__(self) -> str:
         return f"{self.module}@{self.commit[:7]}"
@@ -32,7 +44,7 @@ class Version(models.Model):
 class VersionFile(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, related_name="files", db_index=False)
     path = models.TextField()
-    blob = models.ForeignKey(Blob, models.PROTECT, related_name="+", db_index=False)
+    blob = models.ForeignKey(Blob, models.PROTECT, related_name="uses")
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_file_a_path", fields=["version", "path"])]

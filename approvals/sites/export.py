@@ -1,57 +1,70 @@
-"""Copying a folder out of its repository, to be served."""
+"""Copying a folder out of its repository and into the file store, to be served."""
 
-import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
 
-from django.template.defaultfilters import filesizeformat
-
-from accounts.errors import NotFound, TooLarge
-from approvals.models import Blob, Version, VersionFile
-from approvals.sites.folder import Folder
+from approvals.backends.interface import Backend, Edition
+from approvals.jobs import heavy, in_batches
+from approvals.models import Blob, Release, Site, Target, Version, VersionFile
+from approvals.models.releases import PASSED
+from approvals.sites.packing import pack
 from audit.transactions import exclusive
-
-MAX_FILE_BYTES = 50 * 2**20
-BATCH_BYTES = 4 * 2**20  # other writers wait for one batch at most
-
-_SCRIPTED = (".html", ".htm", ".js", ".mjs")
-_STORAGE = re.compile(rb"localStorage|sessionStorage|document\.cookie")
+from mindspace import orphans, storage
 
 
-def export(folder: Folder) -> Version:
-    if not folder.site:
-        raise NotFound(f"仓库的默认分支上没有 {folder.name}/ 文件夹，或者里面没有可以发布的文件。")
-    for file in folder.site.values():
-        if file.size > MAX_FILE_BYTES:
-            raise TooLarge(f"{file.path} 太大了，一个文件最多 {filesizeformat(MAX_FILE_BYTES)}。")
-    uses_storage = _store_contents(folder)
+def export(backend: Backend, edition: Edition) -> Version:
+    """Safe to repeat after a crash at any point."""
+    on_sites = VersionFile.objects.filter(version__sites__module=edition.module)
+    stored = set(on_sites.values_list("blob", flat=True))
+    with TemporaryDirectory() as scratch:
+        live = _live_edition(edition.module)
+        packed = heavy(pack, backend, edition, live, stored, Path(scratch), what="准备站点文件")
+        for path, blobs in packed.packs.items():
+            if new := _not_stored(blobs):
+                with path.open("rb") as content, storing(content, new):
+                    for batch in in_batches(new):
+                        with exclusive():
+                            Blob.objects.bulk_create(batch, ignore_conflicts=True)
+                            orphans.keep([batch[0].pack])
+
     with exclusive():
-        version, is_new = Version.objects.get_or_create(
-            module=folder.name, commit=folder.commit, defaults={"uses_storage": uses_storage}
-        )
-        if is_new:
-            VersionFile.objects.bulk_create(
-                VersionFile(version=version, path=path, blob_id=file.blob)
-                for path, file in folder.site.items()
-            )
+        version, _ = Version.objects.get_or_create(**edition._asdict())
+    files = [VersionFile(version=version, path=path, blob_id=b) for path, b in packed.files.items()]
+    for rows in in_batches(files):
+        with exclusive():
+            VersionFile.objects.bulk_create(rows, ignore_conflicts=True)
+    version.uses_storage, version.is_app = packed.uses_storage, packed.is_app
+    version.is_whole = version.is_surveyed = True
+    with exclusive():
+        same = Release.objects.filter(folder=version.module, commit=version.commit)
+        has_passed = same.filter(output=version.output, state__in=PASSED).exists()
+        version.withheld = [] if has_passed else packed.withheld
+        version.save()
     return version
 
 
-def _store_contents(folder: Folder) -> bool:
-    """Also says whether any script among them uses the browser's storage."""
-    uses_storage = False
-    batch: list[Blob] = []
-    held = 0
-    for file, content in folder.read(set(folder.site.values())):
-        if not uses_storage and file.path.lower().endswith(_SCRIPTED):
-            uses_storage = bool(_STORAGE.search(content))
-        batch.append(Blob(id=file.blob, content=content))
-        held += len(content)
-        if held > BATCH_BYTES:
-            _store(batch)
-            batch, held = [], 0
-    _store(batch)
-    return uses_storage
+@contextmanager
+def storing(content: IO[bytes], blobs: Sequence[Blob]) -> Iterator[str]:
+    """Stores their pack. It is deleted on the way out, unless `orphans.keep` has kept it."""
+    key = orphans.new_key("sites")
+    for blob in blobs:
+        blob.pack = key
+    with orphans.provisional([key]):
+        storage.put(key, content)
+        yield key
 
 
-@exclusive()
-def _store(blobs: list[Blob]) -> None:
-    Blob.objects.bulk_create(blobs, ignore_conflicts=True)
+def _not_stored(blobs: list[Blob]) -> list[Blob]:
+    there: set[str] = set()
+    for batch in in_batches(blobs):
+        rows = Blob.objects.filter(pk__in=[blob.pk for blob in batch])
+        there.update(rows.values_list("pk", flat=True))
+    return [blob for blob in blobs if blob.pk not in there]
+
+
+def _live_edition(module: str) -> Edition:
+    site = Site.objects.filter(module=module, target=Target.PRODUCTION).first()
+    return Edition(module, site.version.commit, site.version.output) if site else Edition(module)

@@ -5,8 +5,14 @@ import re
 from collections.abc import Iterable, Mapping
 
 from integrations.git import File
+from mindspace import filetypes
 
 ENTRY_PAGE = "index.html"
+NOT_FOUND_PAGE = "404.html"
+PAGES = (".html", ".htm")
+STYLES = (".css",)
+SCRIPTS = (".js", ".mjs")
+LIVE_FOLDERS = "sites/production/"  # on the app's host; a site may have been built for there
 MAX_HOPS = 8
 
 _KEY_FILE = re.compile(
@@ -22,9 +28,13 @@ def is_key_file(path: str) -> bool:
     return bool(_KEY_FILE.search(path))
 
 
+def is_dependency(path: str) -> bool:
+    return "/node_modules/" in f"/{path}/".lower()
+
+
 def is_public(path: str) -> bool:
-    """A preview is public before 天眼 has seen it, so these are never served at all."""
-    return not is_key_file(path) and not _HIDDEN.search(path)
+    """Whether a file may be served at all."""
+    return not (is_key_file(path) or is_dependency(path) or _HIDDEN.search(path))
 
 
 def answering(address: str) -> list[str]:
@@ -34,18 +44,45 @@ def answering(address: str) -> list[str]:
     return [address, f"{address}.html", f"{address}/{ENTRY_PAGE}"]
 
 
-def site_of(folder: str, files: Iterable[File], links: Mapping[str, str]) -> dict[str, File]:
+def answering_in(module: str, address: str) -> list[str]:
+    """The same, where a module is also the folder of its own name."""
+    head, _, rest = address.removeprefix(LIVE_FOLDERS).partition("/")
+    return answering(address) + (answering(rest) if head == module else [])
+
+
+def neighbour_in(module: str, address: str, is_app: bool) -> tuple[str, str]:
+    """The other module that an address may mean, and the address within it.
+
+    An app's route such as /settings stays its own: only /settings/ names the module.
+    """
+    head, slash, rest = address.removeprefix(LIVE_FOLDERS).partition("/")
+    return (head, rest) if head != module and (slash or not is_app) else ("", "")
+
+
+def is_route(address: str) -> bool:
+    """Whether a single-page app should get it. A missing file must stay missing."""
+    return is_public(address) and filetypes.type_of(address) == filetypes.UNKNOWN
+
+
+def site_of(
+    folder: str, root: str, files: Iterable[File], links: Mapping[str, str]
+) -> dict[str, File]:
     """The file behind each path of the site. `links` says where each symbolic link points."""
-    plain = {file.path: file for file in files if not file.is_link and is_public(file.path)}
+
+    def may_be_served(path: str) -> bool:
+        return is_public(path.removeprefix(f"{root}/"))  # which may be hidden: .output/public
+
+    plain = {file.path: file for file in files if not file.is_link and may_be_served(file.path)}
     site = dict(plain)
-    for link in filter(is_public, links):
+    for link in filter(may_be_served, links):
         target = destination(folder, link, links)
         if target in plain:
             site[link] = plain[target]
         elif target:
             inside = (path for path in plain if path.startswith(f"{target}/"))
             site |= {link + path.removeprefix(target): plain[path] for path in inside}
-    return {path.removeprefix(f"{folder}/"): file for path, file in site.items()}
+    start = f"{root}/"
+    return {path.removeprefix(start): file for path, file in site.items() if path.startswith(start)}
 
 
 def destination(folder: str, link: str, links: Mapping[str, str]) -> str | None:

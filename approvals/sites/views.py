@@ -1,89 +1,148 @@
-"""Serving the built-in sites. They are public, and strangers to the app whose host they share."""
+"""The ways to a built-in site, and which of its files answers an address."""
 
-import mimetypes
-import re
-
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
-from django.templatetags.static import static
-from django.utils.cache import get_conditional_response
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.urls import reverse
+from django.utils.cache import patch_cache_control, patch_vary_headers
+from django.utils.encoding import escape_uri_path
 from django.views.decorators.http import require_safe
 
-from approvals.models import Blob, Version, VersionFile
-from approvals.sites.layout import ENTRY_PAGE, answering
+from approvals.models import Deploy, Release, Site, Target, Version
+from approvals.sites import origins
+from approvals.sites.layout import ENTRY_PAGE, NOT_FOUND_PAGE, answering_in, is_route, neighbour_in
+from approvals.sites.sending import is_browsing, refuse, send
 
-HEADERS = {
-    # Without allow-same-origin a page has an origin of its own: it can read none of the app's
-    # cookies, pages or API, and the app refuses its forms and sockets.
+# For a site on the app's own host. Without allow-same-origin a page is a stranger there: it can
+# read none of the app's cookies, pages or API, and the app refuses its forms and sockets.
+CONFINED = {
     "Content-Security-Policy": "sandbox allow-scripts allow-forms allow-modals allow-downloads "
     "allow-popups allow-popups-to-escape-sandbox allow-pointer-lock",
     # That makes its own modules, fonts and data foreign to it, so they must be readable by all.
     "Access-Control-Allow-Origin": "*",
     # Under `same-origin`, browsers refuse to open a sandboxed page from a link in another one.
     "Cross-Origin-Opener-Policy": "unsafe-none",
-    "Cache-Control": "no-cache",
-    "Accept-Ranges": "bytes",
 }
-NOT_FOUND_PAGE = "404.html"
-
-_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".webp": "image/webp"}
-_PROLOGUE = re.compile(rb"(\xef\xbb\xbf)?(\s|<!--.*?-->)*+(<!doctype[^>]*>)?", re.I | re.S)
-
-
-@require_safe
-def site(request: HttpRequest, target: str, module: str, address: str = "") -> HttpResponse:
-    versions = Version.objects.filter(sites__module=module, sites__target=target)
-    return _serve(request, versions, address)
+NO_PAGE = "地址可能写错了，或者这个模块还没有部署到这里。"
+EXPIRED = "这个预览链接不对，或者已经过期了。团队成员可以从光湖的发布页重新打开。"
+PRUNED = "这一版没有部署成功，或者已经清理掉了。想再看的话，请重新部署预览。"
 
 
 @require_safe
-def pinned(request: HttpRequest, commit: str, module: str, address: str = "") -> HttpResponse:
-    return _serve(request, Version.objects.filter(module=module, commit=commit), address)
-
-
-def _serve(request: HttpRequest, versions: QuerySet[Version], address: str) -> HttpResponse:
-    choices = [*answering(address.replace("\0", "")), NOT_FOUND_PAGE]
-    files = VersionFile.objects.filter(version__in=versions, path__in=choices)
-    file = min(files.select_related("version"), key=lambda f: choices.index(f.path), default=None)
-    if file is None:
-        return render(request, "approvals/no_page.html", status=404)
-    is_folder = file.path == f"{address}/{ENTRY_PAGE}".lstrip("/")
-    if is_folder and not request.path.endswith("/"):  # or its relative links would miss
-        return HttpResponseRedirect(request.get_full_path(force_append_slash=True))
-    if file.path not in choices[:-1]:
-        return HttpResponse(_content(file), status=404, headers=HEADERS)
-
-    etag = f'"{file.blob_id}-{file.version.uses_storage:d}"'
-    response = get_conditional_response(request, etag) or _asked_part(request, _content(file), etag)
-    for header, value in {**HEADERS, "ETag": etag, "Content-Type": _type_of(file.path)}.items():
-        response[header] = value
+def at_own_origin(request: HttpRequest) -> HttpResponseBase:
+    label, address = origins.label_in(request.headers["Host"]), request.path.removeprefix("/")
+    sites = (site for site in _live_sites() if origins.label_of(site.module) == label)
+    if site := next(sites, None):
+        response = _answer(request, site.version, address)
+        response["Access-Control-Allow-Origin"] = "*"  # other modules load its scripts and fonts
+    elif release := origins.release_behind(label):
+        response = _preview(request, release, address)
+    else:
+        response = refuse(EXPIRED if label.startswith("preview-") else NO_PAGE)
+    response["Origin-Agent-Cluster"] = "?1"  # so that `document.domain` joins no two sites
     return response
 
 
-def _content(file: VersionFile) -> bytes:
-    content = bytes(Blob.objects.get(pk=file.blob_id).content)
-    if file.version.uses_storage and _type_of(file.path).startswith("text/html"):
-        # In a sandbox, merely naming localStorage throws, which would stop the page's scripts.
-        script = f'<script src="{static("approvals/site-storage.js")}"></script>'.encode()
-        return _PROLOGUE.sub(lambda prologue: prologue[0] + script, content, count=1)
-    return content
+@require_safe
+def live(request: HttpRequest, module: str, address: str = "") -> HttpResponseBase:
+    site = _live_sites().filter(module=module).first()
+    if site is None:
+        return _confined(refuse(NO_PAGE))
+    moved = _at_its_origin(request, origins.label_of(module), address)
+    return _confined(moved or _answer(request, site.version, address, confined=True))
 
 
-def _asked_part(request: HttpRequest, content: bytes, etag: str) -> HttpResponse:
-    """Browsers need ranges to seek in audio and video, and Safari to play them at all."""
-    asked = re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", request.headers.get("Range", ""))
-    if asked and request.headers.get("If-Range", etag) == etag:
-        first = int(asked[1])
-        if part := content[first : int(asked[2] or len(content)) + 1]:
-            span = f"bytes {first}-{first + len(part) - 1}/{len(content)}"
-            return HttpResponse(part, status=206, headers={"Content-Range": span})
-    return HttpResponse(content)
+@require_safe
+def shared(request: HttpRequest, key: str, module: str, address: str = "") -> HttpResponseBase:
+    release = origins.release_behind(key)
+    if release is None:
+        return _confined(refuse(EXPIRED))
+    if module != release.folder:  # by a link such as ../other/
+        return _confined(_lead(request, reverse("site", args=[module, ""]), address))
+    moved = _at_its_origin(request, key, address)
+    return _confined(moved or _preview(request, release, address, confined=True))
 
 
-def _type_of(path: str) -> str:
-    suffix = "." + path.rpartition(".")[2].lower()
-    kind = _TYPES.get(suffix) or mimetypes.guess_type(f"file{suffix}")[0]
-    if kind and kind.startswith("text/"):
-        return f"{kind}; charset=utf-8"
-    return kind or "application/octet-stream"
+@login_required
+def latest(request: HttpRequest, module: str, address: str = "") -> HttpResponseBase:
+    shown = Deploy.objects.filter(target=Target.PREVIEW, status=Deploy.Status.SUCCEEDED)
+    deploy = shown.filter(module__name=module, release__folder=module).last()
+    return _let_in(request, deploy.release if deploy else None, address)
+
+
+@login_required
+def pinned(request: HttpRequest, commit: str, module: str, address: str = "") -> HttpResponseBase:
+    releases = Release.objects.filter(module__name=module, folder=module, commit=commit)
+    return _let_in(request, releases.first(), address)
+
+
+@login_required
+def of_release(request: HttpRequest, release_id: int, address: str = "") -> HttpResponseBase:
+    return _let_in(request, Release.objects.filter(pk=release_id).first(), address)
+
+
+def _let_in(request: HttpRequest, release: Release | None, address: str) -> HttpResponseBase:
+    if release is None:
+        return refuse(NO_PAGE)
+    root = reverse("shared-site", args=[origins.key_for(release), release.folder, ""])
+    return _lead(request, root, address)
+
+
+def _at_its_origin(request: HttpRequest, label: str, address: str) -> HttpResponseBase | None:
+    """Names under .localhost are of use only on this machine, and there only to browsers."""
+    is_local = origins.is_this_machine(f"//{request.get_host()}") and is_browsing(request)
+    if settings.SITES_DOMAIN or (origins.domain() and is_local):
+        return _lead(request, f"{origins.origin(label)}/", address)
+    return None
+
+
+def _preview(
+    request: HttpRequest, release: Release, address: str, confined: bool = False
+) -> HttpResponseBase:
+    version = Version.objects.filter(is_whole=True, **release.edition._asdict()).first()
+    response = _answer(request, version, address, confined) if version else refuse(PRUNED)
+    response["Referrer-Policy"] = "same-origin"  # its address is all that guards it
+    response["X-Robots-Tag"] = "noindex"
+    patch_cache_control(response, private=True)
+    return response
+
+
+def _answer(
+    request: HttpRequest, version: Version, address: str, confined: bool = False
+) -> HttpResponseBase:
+    address = address.replace("\0", "")
+    choices = answering_in(version.module, address)
+    wanted = [*choices, NOT_FOUND_PAGE, ENTRY_PAGE]
+    rows = version.files.filter(path__in=wanted).select_related("blob").defer("blob__content")
+    files = {file.path: file for file in rows}
+    if path := next((path for path in choices if path in files), None):
+        is_folder = path.endswith(ENTRY_PAGE) and not address.endswith((ENTRY_PAGE, "index"))
+        if is_folder and not request.path.endswith("/"):  # or its relative links would miss
+            return HttpResponseRedirect(request.get_full_path(force_append_slash=True))
+        return send(request, version, files[path], confined)
+    other, rest = neighbour_in(version.module, address, version.is_app)
+    if other and _live_sites().filter(module=other).exists():
+        there = f"{origins.origin(origins.label_of(other))}/"
+        return _lead(request, reverse("site", args=[other, ""]) if confined else there, rest)
+    if NOT_FOUND_PAGE in files:
+        return send(request, version, files[NOT_FOUND_PAGE], confined, status=404)
+    if version.is_app and is_route(address):
+        return send(request, version, files[ENTRY_PAGE], confined)
+    return refuse(NO_PAGE)
+
+
+def _live_sites() -> QuerySet[Site]:
+    return Site.objects.filter(target=Target.PRODUCTION).select_related("version")
+
+
+def _lead(request: HttpRequest, root: str, address: str) -> HttpResponseRedirect:
+    query = request.META.get("QUERY_STRING")
+    return HttpResponseRedirect(root + escape_uri_path(address) + (f"?{query}" if query else ""))
+
+
+def _confined(response: HttpResponseBase) -> HttpResponseBase:
+    for header, value in CONFINED.items():
+        response[header] = value
+    patch_vary_headers(response, ["Accept"])
+    return response

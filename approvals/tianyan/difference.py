@@ -1,18 +1,25 @@
 """How a module's folder differs from what is live."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from approvals.models import Change
 from approvals.sites.folder import Folder
-from approvals.sites.layout import is_key_file
+from approvals.sites.layout import is_dependency, is_key_file
 from approvals.tianyan import secrets
 from integrations.git import File
 
 MAX_READ_BYTES = 10 * 2**20
 CONTEXT = 3  # lines
 MOST_COMPARISONS = 3_000**2  # past it, a stretch of lines is shown as replaced whole
+LONGEST_WRITTEN_LINE = 1000  # on average; people's code is far below it, and a bundle far above
+
+_GENERATED = re.compile(
+    r"(\.min\.\w+|\.map|\.lock|[/-]lock\.(json|yaml))$|/(dist|build|vendor|node_modules)/"
+)
+_BUNDLED = (".js", ".mjs", ".css", ".json", ".svg")
 
 
 @dataclass(frozen=True)
@@ -58,12 +65,20 @@ def with_texts(
             yield edit, before.pop(edit, ""), ""
 
 
+def is_generated(folder: Folder, path: str, text: str) -> bool:
+    is_output = bool(folder.output) and path.startswith(f"{folder.root}/")
+    is_dense = path.endswith(_BUNDLED) and len(text) > LONGEST_WRITTEN_LINE * (text.count("\n") + 1)
+    return is_output or is_dense or bool(_GENERATED.search(path))
+
+
 def describe(edit: Edit, before: str, after: str, room: int) -> Change:
     """`room` is how many characters of its diff may be kept."""
     change = Change(kind=edit.kind, path=edit.path)
     size = max(file.size for file in (edit.old, edit.new) if file)
     if edit.old and edit.kind == Change.Kind.RENAMED:
         change.note = f"原来是 {edit.old.path}，内容没有变。"
+    elif is_dependency(edit.path):
+        change.note = "依赖包里的文件，不会发布。"
     elif size > MAX_READ_BYTES:
         change.note = "文件太大，不显示内容。"
     elif "\0" in after or (size and not before and not after):

@@ -22,7 +22,6 @@ _DETECTORS = {
     "github_token.GitHubTokenDetector": "GitHub 令牌",
     "gitlab_token.GitLabTokenDetector": "GitLab 令牌",
     "jwt.JwtTokenDetector": "JWT 令牌",
-    "private_key.PrivateKeyDetector": "私钥",
     "pypi_token.PypiTokenDetector": "PyPI 令牌",
     "sendgrid.SendGridDetector": "SendGrid 密钥",
     "slack.SlackDetector": "Slack 令牌",
@@ -30,9 +29,14 @@ _DETECTORS = {
     "stripe.StripeDetector": "Stripe 密钥",
     "twilio.TwilioKeyDetector": "Twilio 密钥",
 }
+# A header is a key only if key material follows: libraries that read keys hold the header alone.
+_PRIVATE_KEY = re.compile(
+    r"(?:BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?|PuTTY-User-Key-File)"
+    r"""(?:(?:[-\s"'`+,]|\\+[rn]){1,100}+[A-Za-z0-9+/]{20}|(?s:.){0,300}?[A-Za-z0-9+/]{60})"""
+)
 # What this team uses and the library does not know, or is too slow to find.
 _OWN = {
-    r"BEGIN ENCRYPTED PRIVATE KEY": "私钥",
+    _PRIVATE_KEY.pattern: "私钥",
     r"github_pat_\w{40,}": "GitHub 令牌",
     r"(?:ntn|secret)_[A-Za-z0-9]{40,}": "Notion 令牌",
     r"_authToken= *[\w-]{36,}": "npm 令牌",
@@ -43,7 +47,6 @@ _OWN = {
     r"(?:robot/send\?access_token=|webhook/send\?key=|bot/v2/hook/)[\w-]{30,}": "群机器人地址",
 }
 _NAMED_TOKEN = re.compile(r"""(?:token|Token|TOKEN)["']? *[:=] *["'`]([\w.+/=-]{20,})["'`]""")
-_PRIVATE_KEY = re.compile(r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File")
 _PLACEHOLDER = re.compile(r"your|example|xxx|[<>{}()]|^(https?:|\.{0,2}/|[#$])", re.IGNORECASE)
 _REST_OF_TOKEN = re.compile(r"[\w.+/=-]{0,2000}", re.ASCII)
 

@@ -6,19 +6,21 @@ from functools import partial
 from approvals.models import Check, Finding, ProtectedPath
 from approvals.models.rules import comparable
 from approvals.sites.folder import Folder
-from approvals.sites.layout import is_key_file
+from approvals.sites.layout import is_dependency, is_key_file
 from approvals.tianyan.difference import Edit
+from approvals.tianyan.folding import folded
 from approvals.tianyan.lines import LineCounter
 from approvals.tianyan.secrets import hint_of, secrets_in
 
 finding = partial(Finding, kind=Check.SECURITY)
 
-REPLACE_IT = "它已经进了仓库的历史，也可能被人在预览站看到，所以还要作废它，换一个新的。"
+REPLACE_IT = "它已经进了仓库的历史，所以还要作废它，换一个新的。"
 
 
 def check_file(path: str, before: str, after: str) -> Iterator[Finding]:
     if is_key_file(path):
         yield finding(
+            cause="key file",
             path=path,
             problem="这是密钥或环境变量文件，不能放进仓库。",
             fix=f"删掉这个文件，并写进 .gitignore。如果里面有密钥，{REPLACE_IT}",
@@ -32,8 +34,9 @@ def check_file(path: str, before: str, after: str) -> Iterator[Finding]:
     lines = LineCounter(after)
     for secret in secrets:
         value = after[secret.start : secret.end]
-        if value not in already_live or secret.kind == "私钥":  # only a key's header is matched
+        if value not in already_live or secret.kind == "私钥":  # keys may begin alike
             yield finding(
+                cause=f"secret:{secret.kind}",
                 path=path,
                 line=lines.at(secret.start),
                 problem=f"像是写进了{secret.kind}（{hint_of(value)}），网站上的文件谁都能看到。",
@@ -41,8 +44,17 @@ def check_file(path: str, before: str, after: str) -> Iterator[Finding]:
             )
 
 
-def check_paths(live: Folder, proposed: Folder, edits: list[Edit]) -> Iterator[Finding]:
-    rules = [(rule, rule.spec()) for rule in ProtectedPath.objects.all()]
+def check_paths(
+    live: Folder, proposed: Folder, edits: list[Edit], protected: list[ProtectedPath]
+) -> Iterator[Finding]:
+    own = [edit for edit in edits if not is_dependency(edit.path)]
+    return folded(_protected_among(live, proposed, own, protected))
+
+
+def _protected_among(
+    live: Folder, proposed: Folder, edits: list[Edit], protected: list[ProtectedPath]
+) -> Iterator[Finding]:
+    rules = [(rule, rule.spec()) for rule in protected]
 
     def rule_for(path: str) -> ProtectedPath | None:
         return next((rule for rule, spec in rules if spec.match_file(comparable(path))), None)
@@ -54,6 +66,7 @@ def check_paths(live: Folder, proposed: Folder, edits: list[Edit]) -> Iterator[F
             what = edit.kind.label if origin == edit.path else f"从 {origin} 移动"
             why = f"：{rule.reason}" if rule.reason else ""
             yield finding(
+                cause=f"protected:{rule.pattern}",
                 path=edit.path,
                 problem=f"{what}了受保护的文件（{rule.pattern}{why}）。",
                 fix="把它恢复成正式站上的样子。确实要改的话，请管理者豁免这一项。",

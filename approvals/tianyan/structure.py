@@ -9,7 +9,7 @@ from django.template.defaultfilters import filesizeformat
 
 from approvals.models import Check, Finding
 from approvals.sites.folder import Folder
-from approvals.sites.layout import ENTRY_PAGE, destination
+from approvals.sites.layout import ENTRY_PAGE, destination, is_dependency
 from approvals.tianyan.difference import MAX_READ_BYTES, Edit
 from approvals.tianyan.lines import LineCounter
 
@@ -24,13 +24,14 @@ _JSON_WITH_COMMENTS = re.compile(r"/([tj]sconfig[^/]*|\.[^/]+(/.*)?)\.json$")
 def check_folder(proposed: Folder, edits: list[Edit]) -> Iterator[Finding]:
     if ENTRY_PAGE not in proposed.site:
         yield finding(
-            path=f"{proposed.name}/{ENTRY_PAGE}",
+            path=f"{proposed.root}/{ENTRY_PAGE}",
             problem="没有入口页，打开网站会是空的。",
-            fix=f"在模块的文件夹里放一个 {ENTRY_PAGE}，文件名要全部小写。",
+            fix=proposed.way_to_an_entry_page(),
         )
-    for file in filter(None, (edit.new for edit in edits)):
+    for file in filter(None, (edit.new for edit in edits if not is_dependency(edit.path))):
         if file.size > MAX_READ_BYTES:
             yield finding(
+                cause="oversized",
                 path=file.path,
                 problem=f"文件有 {filesizeformat(file.size)}，"
                 f"超过了 {filesizeformat(MAX_READ_BYTES)}，天眼没有检查它的内容。",
@@ -38,6 +39,7 @@ def check_folder(proposed: Folder, edits: list[Edit]) -> Iterator[Finding]:
             )
         if file.is_link and not destination(proposed.name, file.path, proposed.links):
             yield finding(
+                cause="link",
                 path=file.path,
                 problem="这个符号链接没有落在模块的文件夹里。",
                 fix="删掉它，把需要的文件复制进来。",
@@ -48,6 +50,7 @@ def check_file(path: str, text: str) -> Iterator[Finding]:
     name = path.lower()
     if "\0" not in text and (marker := _CONFLICT.search(text)):
         yield finding(
+            cause="conflict",
             path=path,
             line=LineCounter(text).at(marker.start()),
             problem="留着合并冲突的标记。",
@@ -56,6 +59,7 @@ def check_file(path: str, text: str) -> Iterator[Finding]:
     elif name.endswith((".json", ".webmanifest")) and not _JSON_WITH_COMMENTS.search(name):
         if line := _bad_json_line(text):
             yield finding(
+                cause="JSON",
                 path=path,
                 line=line,
                 problem="JSON 格式不对，读不出来。",
@@ -63,6 +67,7 @@ def check_file(path: str, text: str) -> Iterator[Finding]:
             )
     elif name.endswith((".yml", ".yaml")) and (line := _bad_yaml_line(text)):
         yield finding(
+            cause="YAML",
             path=path,
             line=line,
             problem="YAML 格式不对，读不出来。",

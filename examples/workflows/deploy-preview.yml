@@ -1,4 +1,5 @@
 # Puts one module's folder, at one commit, on GitHub Pages under /<module>/.
+# Pages is public: anyone with the address sees the preview, before it has been reviewed.
 # The site is kept on the gh-pages branch, the only branch that this writes to.
 name: Deploy a preview
 # Guanghu finds the run again by the request_id in its name.
@@ -22,6 +23,9 @@ on:
       request_id:
         description: Guanghu's id for this deploy
         required: true
+      output:
+        description: The folder within the module that holds its site, if it names one
+        default: ""
 
 permissions:
   contents: write
@@ -41,6 +45,8 @@ jobs:
       DEV_ID: ${{ inputs.dev_id }}
       TARGET: ${{ inputs.target }}
       COMMIT: ${{ inputs.commit }}
+      OUTPUT: ${{ inputs.output }}
+      REQUEST_ID: ${{ inputs.request_id }}
     steps:
       - name: Check the request
         run: |
@@ -56,12 +62,16 @@ jobs:
 
       - name: Export the folder
         run: |
-          [[ -d $MODULE && ! -L $MODULE ]] || { echo "::error::There is no such folder."; exit 1; }
-          cp -R -- "$MODULE" "$RUNNER_TEMP/module"
+          site=$(realpath -ms -- "$MODULE/$OUTPUT")
+          [[ $site/ == "$PWD/$MODULE/"* && $(realpath -m -- "$site") == "$site" && -f $site/index.html ]] ||
+            { echo "::error::There is no such folder, or it has no index.html."; exit 1; }
+          cp -R -- "$site" "$RUNNER_TEMP/module"
           # A preview is public before it is reviewed, so links, hidden files and keys stay behind.
           find "$RUNNER_TEMP/module" -mindepth 1 \
-            \( -type l -o -name '.*' -o -iname '*.pem' -o -iname '*.key' -o -name 'id_rsa*' \) \
+            \( -type l -o -name '.*' -o -name node_modules -o -iname '*.pem' -o -iname '*.key' -o -name 'id_rsa*' \) \
             -prune -exec rm -rf {} +
+          # Guanghu reads this to learn which version is up when a run is cut short.
+          echo "$COMMIT $REQUEST_ID" > "$RUNNER_TEMP/module/guanghu-version.txt"
 
       - name: Commit it to gh-pages
         run: |

@@ -31,6 +31,9 @@ on:
       request_id:
         description: Guanghu's id for this deploy
         required: true
+      output:
+        description: The folder within the module that holds its site, if it names one
+        default: ""
 
 permissions:
   contents: read
@@ -50,6 +53,8 @@ jobs:
       DEPLOY_ID: ${{ inputs.deploy_id }}
       TARGET: ${{ inputs.target }}
       COMMIT: ${{ inputs.commit }}
+      OUTPUT: ${{ inputs.output }}
+      REQUEST_ID: ${{ inputs.request_id }}
     steps:
       - name: Check the request
         run: |
@@ -67,10 +72,14 @@ jobs:
 
       - name: Pack the folder
         run: |
-          [[ -d $MODULE && ! -L $MODULE ]] || { echo "::error::There is no such folder."; exit 1; }
+          site=$(realpath -ms -- "$MODULE/$OUTPUT")
+          [[ $site/ == "$PWD/$MODULE/"* && $(realpath -m -- "$site") == "$site" && -f $site/index.html ]] ||
+            { echo "::error::There is no such folder, or it has no index.html."; exit 1; }
           # On the server a link could lead out of the folder.
-          find "./$MODULE" -type l -delete
-          tar -czf "$RUNNER_TEMP/module.tar.gz" -C "./$MODULE" .
+          find "$site" \( -type l -o -name node_modules \) -prune -exec rm -rf {} +
+          # Guanghu reads this to learn which version is live when a run is cut short.
+          echo "$COMMIT $REQUEST_ID" > "$site/guanghu-version.txt"
+          tar -czf "$RUNNER_TEMP/module.tar.gz" -C "$site" .
 
       - name: Upload it and switch
         env:

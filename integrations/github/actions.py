@@ -3,13 +3,13 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Literal
 
 from django.conf import settings
 
 from accounts.errors import Denied, NotFound
-from integrations.github.client import repository
+from integrations.github.client import PAGE, repository
 
 if TYPE_CHECKING:
     from github.WorkflowRun import WorkflowRun
@@ -58,13 +58,22 @@ class Check:
         return CONCLUSIONS.get(self.conclusion, f"结果不明（{self.conclusion}）")
 
 
-def dispatch(workflow: str, ref: str, inputs: dict[str, str]) -> None:
+def dispatch(workflow: str, ref: str, inputs: dict[str, str]) -> str:
+    """Gives the run's id, or "" where the server is too old to."""
     try:
         with repository(WRITING) as repo:
             # A renamed repository redirects, and the library takes that for a started run.
-            repo.complete().get_workflow(workflow).create_dispatch(ref, inputs, throw=True)
+            found = repo.complete().get_workflow(workflow)
+            run = found.create_dispatch(ref, inputs, throw=True, return_run_details=True)
+            return "" if isinstance(run, bool) else str(run.id)
     except NotFound:
         raise _missing(workflow) from None
+
+
+def run_numbered(number: str) -> Check | None:
+    with suppress(NotFound), repository(READING) as repo:
+        return _check(repo.get_workflow_run(int(number)))
+    return None
 
 
 def find_run(workflow: str, request_id: str) -> Check | None:
@@ -72,7 +81,8 @@ def find_run(workflow: str, request_id: str) -> Check | None:
     named = re.compile(rf"(?<![\w-]){re.escape(request_id)}(?![\w-])", re.ASCII)
     try:
         with repository(READING) as repo:
-            runs = repo.get_workflow(workflow).get_runs(event="workflow_dispatch")
+            # Unfiltered: a filtered list comes from a search index, which can be days behind.
+            runs = repo.get_workflow(workflow).get_runs()
             ours = (run for run in islice(runs, RUNS_SEARCHED) if named.search(run.display_title))
             return next(map(_check, ours), None)
     except NotFound:
@@ -88,8 +98,10 @@ def checks_of(commit: str) -> list[Check]:
     """Everything that has tested a commit. Our deploys are dispatched, so they are not in it."""
     with repository(READING) as repo:
         latest: dict[tuple[int, str, str], Check] = {}
-        for run in repo.get_workflow_runs(head_sha=commit):  # newest first
-            if run.event in CI_EVENTS:
+        # Both are newest first. The filtered list reaches further back, but may be stale.
+        recent = islice(repo.get_workflow_runs(), PAGE)
+        for run in chain(recent, repo.get_workflow_runs(head_sha=commit)):
+            if run.head_sha == commit and run.event in CI_EVENTS:
                 latest.setdefault((run.workflow_id, run.event, run.head_branch), _check(run))
     checks = list(latest.values())
     with repository("Commit statuses: Read") as repo:

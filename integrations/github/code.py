@@ -16,6 +16,7 @@ from integrations.git import Commit, File, checked_path, subject_of
 from integrations.github.client import Protected, repository
 
 if TYPE_CHECKING:
+    from github.Commit import Commit as GitHubCommit
     from github.Repository import Repository
 
 READING, WRITING = "Contents: Read", "Contents: Read and write"
@@ -52,16 +53,31 @@ def history(limit: int) -> list[Commit]:
     """The default branch's latest commits, its tip first."""
     # GitHub answers 409 for a repository that has none yet.
     with suppress(Conflict), repository(READING) as repo:
-        return [
-            Commit(
-                sha=entry.sha,
-                subject=subject_of(entry.commit.message),
-                author=entry.commit.author.name if entry.commit.author else "",
-                at=entry.commit.committer.date if entry.commit.committer else None,
-            )
-            for entry in islice(repo.get_commits(), limit)
-        ]
+        return [_described(entry) for entry in islice(repo.get_commits(), limit)]
     return []
+
+
+def commits_in(folder: str, commit: str, since: str, limit: int) -> list[Commit]:
+    """Those that changed the folder, the newest first, leaving out what `since` holds."""
+
+    def leading_to(sha: str) -> list[Commit]:
+        with repository(READING) as repo:
+            return list(map(_described, islice(repo.get_commits(sha, folder), limit)))
+
+    live = set()
+    with suppress(NotFound):  # the history was rewritten
+        live = {each.sha for each in leading_to(since)} if since else set()
+    return [each for each in leading_to(commit) if each.sha not in live]
+
+
+def _described(entry: "GitHubCommit") -> Commit:
+    return Commit(
+        sha=entry.sha,
+        subject=subject_of(entry.commit.message),
+        author=entry.commit.author.name if entry.commit.author else "",
+        at=entry.commit.committer.date if entry.commit.committer else None,
+        message=entry.commit.message,
+    )
 
 
 def open_pull_requests(limit: int) -> list[PullRequest]:

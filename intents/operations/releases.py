@@ -6,17 +6,20 @@ from pydantic import Field
 from accounts import access
 from accounts.errors import Conflict
 from accounts.models import Module
-from approvals import releases
+from approvals import deploys, releases, story
 from approvals.approvers import names_of
-from approvals.cards import approval_card, release_card, release_data, subject_of
+from approvals.backends import backend_named
+from approvals.cards import approval_card, release_card, release_data
 from approvals.deployed import on_site
 from approvals.models import Release, State, Target
 from conversations.messages import Card
 from integrations.git import Commit
-from intents.arguments import Arguments, Missing, ModuleName, Span
+from intents.arguments import Arguments, Missing, ModuleName, Number, Span
 from intents.listing import Paged, badge, counted, link, page_of, table
 from intents.registry import Call, Preview, Result, operation
 from intents.understanding.types import Focus
+
+SPOKEN_COMMITS = 3
 
 
 class OneModule(Arguments):
@@ -25,6 +28,10 @@ class OneModule(Arguments):
 
 class MaybeModule(Arguments):
     module: ModuleName | None = Field(None, title="模块")
+
+
+class PreviewSeen(MaybeModule):
+    release: Number | None = Field(None, title="发布编号")
 
 
 class DeploymentQuery(Paged):
@@ -50,16 +57,18 @@ def _require_owner(by: Call, args: OneModule) -> None:
     writes=True,
     route=("POST", "api/deploy/preview"),
     guard=_require_owner,
+    prepare=lambda by, args: releases.to_preview(args.module),
     examples=["把 status-board 推到测试站", "上预览", "部署一下"],
 )
 def deploy_to_preview(by: Call, args: OneModule) -> Result:
     """把一个模块的最新提交部署到预览站。"""
-    release, queued = releases.preview(by, args.module, by.conversation)
+    release, queued = releases.preview(by, args.module, by.prepared, by.conversation)
     started = f"开始把 {release.folder} 部署到预览站，好了我告诉你。"
-    return _about(release, f"{release.folder} 的预览{queued}" if queued else started)
+    caution = "" if backend_named(release.backend).keeps_previews else deploys.PUBLIC_PREVIEW
+    return _about(release, (f"{release.folder} 的预览{queued}" if queued else started) + caution)
 
 
-def _plan(by: Call, module: Module, commit: Commit | None = None) -> releases.Plan:
+def _plan(by: Call, module: Module, commit: Commit) -> releases.Plan:
     """A directive's step confirms no preview, so its release always waits for a person's look."""
     plan = releases.plan(by, module, commit)
     return replace(plan, previewed=False) if by.mandate else plan
@@ -70,7 +79,7 @@ def _show(plan: releases.Plan) -> Preview:
     first = "它已经在预览站上，确认就表示预览没问题。" if plan.previewed else "我先部署预览给你看。"
     facts = {
         "模块": name,
-        "要上线的提交": f"{plan.commit.sha[:7]} {subject_of(plan.commit)}",
+        "要上线的提交": f"{plan.commit.sha[:7]} {story.subject_of(plan.commit)}",
         "正式站现在": _version(plan.live),
         "授权人": approvers,
     }
@@ -82,6 +91,7 @@ def _show(plan: releases.Plan) -> Preview:
     )
     unseen = {
         "commit": [plan.commit.sha, plan.commit.subject],
+        "output": plan.module.output,
         "approvers": [each.approver.number for each in plan.approvals],
     }
     return Preview(question, facts, unseen, module=name)
@@ -103,7 +113,8 @@ def _request(by: Call, module: Module) -> Result:
     sandbox_form=False,
     route=("POST", "api/deploy/production"),
     guard=_require_owner,
-    confirm=lambda by, args: _show(_plan(by, args.module)),
+    prepare=lambda by, args: releases.to_release(by, args.module),
+    confirm=lambda by, args: _show(_plan(by, args.module, by.prepared)),
     examples=["上线 status-board", "部署到正式站"],
 )
 def deploy_to_production(by: Call, args: OneModule) -> Result:
@@ -129,10 +140,20 @@ def _previewed_module(by: Call, args: MaybeModule) -> Module:
     return _only(unconfirmed or latest, none="你还没有部署过预览。先说「部署到预览站」。")
 
 
-def _show_if_plain(by: Call, args: MaybeModule) -> Preview | None:
-    module = _previewed_module(by, args)
-    if releases.awaiting_confirmation(by, module):
+def _request_meant(by: Call, args: PreviewSeen) -> Release | None:
+    """None for a plain preview, of which no release has been asked yet."""
+    if args.release is None:
+        return releases.awaiting_confirmation(by, _previewed_module(by, args))
+    release = releases.request_to_confirm(by, args.release)
+    if args.module not in (None, release.module):
+        raise Conflict(f"发布 {release.pk} 是 {release.folder} 的，不是 {args.module} 的。")
+    return release
+
+
+def _show_if_plain(by: Call, args: PreviewSeen) -> Preview | None:
+    if _request_meant(by, args):
         return None
+    module = _previewed_module(by, args)
     return _show(releases.plan(by, module, releases.shown_on_preview(module)))
 
 
@@ -144,12 +165,11 @@ def _show_if_plain(by: Call, args: MaybeModule) -> Preview | None:
     confirm=_show_if_plain,
     examples=["预览没问题，送天眼审核"],
 )
-def confirm_preview(by: Call, args: MaybeModule) -> Result:
+def confirm_preview(by: Call, args: PreviewSeen) -> Result:
     """确认预览站上的这一版没有问题，送天眼审核。"""
-    module = _previewed_module(by, args)
-    release = releases.awaiting_confirmation(by, module)
+    release = _request_meant(by, args)
     if release is None:
-        return _request(by, module)
+        return _request(by, _previewed_module(by, args))
     releases.confirm_preview(by, release)
     return _about(release, f"好，{release}送天眼审核了，有结果我告诉你。")
 
@@ -172,7 +192,8 @@ def _show_rollback(by: Call, args: OneModule) -> Preview:
     plan, name = releases.plan_rollback(by, args.module), args.module.name
     return Preview(
         f"将把 {name} 的正式站从 {plan.live.short_commit} 回滚到 {plan.restores.short_commit}。"
-        "那一版当时已经授权过，所以确认后就发布，并通知授权人。",
+        "那一版当时已经授权过，所以确认后就发布，并通知授权人和负责人。"
+        "回滚一次只退一步；要更早的版本，等这次完成后再说一次回滚。",
         {"模块": name, "撤下": _version(plan.live), "恢复": _version(plan.restores)},
         unseen=[plan.live.pk, plan.restores.pk],
         module=name,
@@ -202,7 +223,7 @@ def _table(shown: list[Release]) -> Card | None:
         (
             [
                 link(each.title, each.get_absolute_url()),
-                badge(each.get_state_display()),
+                badge(each.standing),
                 _version(each),
                 each.requester.name,
                 each.created_at,
@@ -213,9 +234,22 @@ def _table(shown: list[Release]) -> Card | None:
     )
 
 
-@operation("查部署", permission="repo:read", examples=["status-board 部署到哪一步了", "上线了吗"])
+def _what_it_brings(release: Release) -> str:
+    if not release.commits:
+        return ""
+    subjects = "；".join(commit["subject"] for commit in release.commits[:SPOKEN_COMMITS])
+    count = len(release.commits)
+    more = f"……（{'至少' if count == story.MOST_COMMITS else '共'} {count} 个提交）"
+    return f"这次改了：{subjects}{more if count > SPOKEN_COMMITS else ''}。"
+
+
+@operation(
+    "查部署",
+    permission="repo:read",
+    examples=["status-board 部署到哪一步了", "上线了吗", "这次改了啥"],
+)
 def query_deployments(by: Call, args: DeploymentQuery) -> Result:
-    """查看最近的部署走到了哪一步，以及一个模块的正式站是哪一版。"""
+    """查看最近的部署走到了哪一步、改了什么，以及一个模块的正式站是哪一版。"""
     found = Release.objects.seen_by(by.developer)
     module = args.module
     found = found.filter(module=module) if module else found
@@ -226,7 +260,11 @@ def query_deployments(by: Call, args: DeploymentQuery) -> Result:
         reply = counted(data, "次部署", none="没有部署。")
         return Result(f"{module or ''} {args.period.spelled}{reply}".strip(), data, _table(shown))
     if module is None:
-        return Result(counted(data, "次部署", none="还没有部署过。"), data, _table(shown))
+        reply = counted(data, "次部署", none="还没有部署过。")
+        latest = found.filter(requester=by.developer).first() or found.first()
+        if latest and latest.commits:
+            reply += f"{latest}{latest.standing}，{_what_it_brings(latest)}"
+        return Result(reply, data, _table(shown))
     live = on_site(module, Target.PRODUCTION)
     data["live"] = live and release_data(live)
     reply = (
@@ -237,7 +275,8 @@ def query_deployments(by: Call, args: DeploymentQuery) -> Result:
     current = found.unapproved().first() or found.first()
     if current is None:
         return Result(reply, data, focus=Focus(module=module.name))
-    reply += f"发布 {current.pk}（{current.get_kind_display()}）：{current.get_state_display()}。"
+    reply += f"发布 {current.pk}（{current.get_kind_display()}）：{current.standing}。"
+    reply += _what_it_brings(current)
     return Result(reply, data, release_card(current), Focus(module=module.name))
 
 

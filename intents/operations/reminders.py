@@ -137,7 +137,7 @@ def query_reminders(by: Call, args: Paged) -> Result:
     examples=["催一下32号", "催下桔子审批"],
 )
 def nudge(by: Call, args: Nudge) -> Result:
-    """以我的名义，催一个工单正等着的人，或一个模块的授权人。"""
+    """以我的名义，催一个工单正等着的人，或一个模块的授权人；被天眼拦下的，就请管理者豁免。"""
     if args.ticket and args.module:
         raise Invalid("一次只能催一件事：一个工单（ticket），或一个模块的授权（module）。")
     if args.ticket:
@@ -145,8 +145,8 @@ def nudge(by: Call, args: Nudge) -> Result:
         people = nudges.nudge_about_ticket(by, ticket, args.content or "")
         about, focus = f"看{ticket}", Focus((ticket.pk,))
     elif args.module:
-        people = nudges.nudge_approvers(by, args.module, args.content or "")
-        about, focus = f"授权 {args.module} 的上线", None
+        people, about = nudges.nudge_about_release(by, args.module, args.content or "")
+        focus = None
     else:
         raise _what_to_nudge()
     data = {"nudged": [person.number for person in people]}

@@ -136,7 +136,7 @@ def _ticket_row(ticket: Ticket) -> Sequence[object]:
 
 def _release_row(release: Release) -> Sequence[object]:
     what = f"{release.title}：{release.subject}".rstrip("：")
-    return _when(release.since), what, release.get_state_display(), release.requester.name
+    return _when(release.since), what, release.standing, release.requester.name
 
 
 def _log_row(log: Syslog | MaintenanceEntry) -> Sequence[object]:

@@ -11,6 +11,7 @@ from accounts.models import Developer, Level, Module
 from accounts.modules import output_folder, require_free_names
 from accounts.names import fold
 from approvals.backends import PRACTICE_MODULE
+from approvals.models.releases import ON_PRODUCTION
 from onboarding import levels, readiness
 
 M = TypeVar("M", bound=Model)
@@ -123,9 +124,10 @@ class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        if self.instance.pk and name != self.instance.name and self.instance.releases.exists():
+        is_renamed = self.instance.pk and name != self.instance.name
+        if is_renamed and self.instance.releases.filter(state__in=ON_PRODUCTION).exists():
             raise forms.ValidationError(
-                "它已经部署过，站点的地址里有这个名字，不能改。可以加别名。"
+                "它已经上线过，站点的地址里有这个名字，不能改。可以加别名。"
             )
         self._require_free([name])
         return name

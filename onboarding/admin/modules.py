@@ -45,5 +45,10 @@ class ModuleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def save_related(self, *args: Any, **options: Any) -> None:
         """The owners were saved with the module, under its audit entry."""
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Its spent previews go with it, although nobody may delete one by itself."""
+        listed, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
+
     def delete_model(self, request: HttpRequest, obj: Module) -> None:
         modules.remove_module(manager_doing(request, "remove_module", module=obj.name), obj)

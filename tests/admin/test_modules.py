@@ -55,7 +55,6 @@ def test_ownership_moves_at_once_and_replaces_the_practice_module(manager, api, 
     assert (changed.before["owners"], changed.after["owners"]) == (["DEV-005"], ["DEV-009"])
     assert api("小草莓", level=1).say("把 status-board 部署到预览站")["status"] == "denied"
     assert api("花尔", level=1).say("部署一下")["arguments"] == {"module": "status-board"}
-    assert "不能改" in manager.submit(url_of("status-board"), name="board", channel="系统").text
 
 
 def test_only_a_module_that_nothing_speaks_of_can_be_deleted(manager, api):

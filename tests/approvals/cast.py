@@ -87,15 +87,40 @@ class Crew:
             response = self.click(name, release)
             assert response.status_code == 200, response.text
 
-    def publish(self, files):
-        release = self.request(files)
+    def publish(self, files=None, **request):
+        release = self.request(files, **request)
         self.approve(release)
         run_jobs()
         assert state_of(release) == "published"
         return release
 
     def site(self, target="production", address=""):
-        return self.stranger.get(f"/sites/{target}/{MODULE}/{address}")
+        reader = self.stranger if target == "production" else self.browser_of("小草莓")
+        return reader.get(f"/sites/{target}/{MODULE}/{address}")
+
+    def open(self, url, method="GET", **headers):
+        """As a stranger's browser does, which takes any name under .localhost for this machine."""
+        url, headers = self.stranger.base_url.join(url), {"Accept": "text/html", **headers}
+        response = self.stranger.request(
+            method,
+            url.copy_with(host="127.0.0.1"),
+            headers={"Host": url.netloc.decode(), "Cookie": "", **headers},
+            follow_redirects=False,
+        )
+        if response.has_redirect_location:
+            return self.open(url.join(response.headers["Location"]), method, **headers)
+        response.address = url
+        return response
+
+    def link_to(self, release):
+        """The preview's own address, which needs no sign-in."""
+        listed = self.owner.data("query_deployments", module=release.folder)["results"]
+        return next(each["previewUrl"] for each in listed if each["id"] == release.pk)
+
+    def roll_back(self, by=None):
+        response = (by or self.owner).confirmed("rollback_deployment", module=MODULE)
+        run_jobs()
+        return response
 
     def shows(self, text, target="production"):
         return self.site(target).text == page(text)

@@ -38,7 +38,7 @@ def test_an_approver_gets_a_card_and_a_notice_outside_with_the_link(crew, robots
 
     card = messages_to("肥猫")[-1].card
     assert card["buttons"] and card["report"]["changes"][0]["path"] == f"{MODULE}/index.html"
-    assert card["links"][0]["url"] == f"/sites/commit/{release.commit}/{MODULE}/"
+    assert card["links"][0]["url"] == f"/sites/release/{release.pk}/"
     assert release.get_absolute_url() in str(robots.posted["wecom"])
 
 

@@ -1,8 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.approvals.cast import MODULE, told
+from tests.approvals.cast import MODULE
 from tests.support.browser import PHONE, say
-from tests.support.outbox import run_jobs
 from tests.support.site import aside
 
 
@@ -73,34 +72,3 @@ def test_a_reason_that_is_being_typed_survives_the_other_approvers_click(crew, p
     on_page.get_by_role("button", name="确定拒绝").click()
     for page in (on_page, in_chat):
         expect(page.locator(".release-head").last).to_contain_text("被拒绝")
-
-
-SITE = {
-    "index.html": '<!doctype html><script type="module" src="app.js"></script><p id="seen"></p>'
-    '<a href="next.html" target="_blank">下一页</a>',
-    "next.html": "<p>第二页</p>",
-    "data.json": '"自己的数据"',
-    "app.js": """
-        localStorage.setItem("draft", "草稿");
-        const own = await (await fetch("data.json")).json();
-        const app = await fetch("/api/tools", {credentials: "include"}).then(
-            (response) => response.text(), () => "读不到");
-        const facts = [document.compatMode, origin, localStorage.draft, own, app, document.cookie];
-        document.querySelector("#seen").textContent = facts.join("|");
-    """,
-}
-
-
-def test_a_sites_scripts_work_but_cannot_act_as_the_reader(crew, page_of):
-    crew.commit(SITE)
-    crew.owner.data("deploy_to_preview", module=MODULE)
-    aside(run_jobs)
-    assert "刷新后不会保留" in aside(told, "小草莓")
-    page = page_of("冰朔")
-
-    page.goto(f"/sites/preview/{MODULE}/")
-
-    expect(page.locator("#seen")).to_have_text("CSS1Compat|null|草稿|自己的数据|读不到|")
-    with page.expect_popup() as opened:
-        page.get_by_text("下一页").click()
-    expect(opened.value.locator("p")).to_have_text("第二页")

@@ -37,7 +37,7 @@ def test_queries_do_not_grow_with_releases_or_files(crew, client, team):
         )
         with CaptureQueriesContext(connection) as captured:
             for path in ("/releases", release.get_absolute_url(), f"/sites/preview/{MODULE}/"):
-                assert client.get(path).status_code == 200
+                assert client.get(path, follow=True).status_code == 200
         return len(captured)
 
     few = queries(1)

@@ -75,6 +75,6 @@ def test_the_practice_module_needs_no_repository_and_never_goes_live(crew, team,
     crew.owner.data("deploy_to_preview", module="练习模块")
     run_jobs()
 
-    assert "你好，光湖" in crew.stranger.get(f"/sites/preview/{module.name}/").text
+    assert "你好，光湖" in crew.browser_of("花尔").read(f"/sites/preview/{module.name}/")
     assert crew.owner.run("deploy_to_production", module=module.name).status_code == 400
     assert crew.owner.run("confirm_preview").status_code == 400

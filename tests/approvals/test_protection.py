@@ -38,6 +38,7 @@ def test_a_publish_resumes_after_a_crash_and_switches_once(crew, approved, monke
             switches.append(start(self, order))
         if deaths:
             raise deaths.pop()
+        return ""
 
     monkeypatch.setattr(Builtin, "start", dying_once)
     with pytest.raises(Killed):
@@ -109,6 +110,7 @@ def test_an_outcome_that_cannot_be_learned_is_never_guessed(crew, approved, monk
 
 
 @pytest.mark.parametrize("error", [Invalid("读不了。"), Unavailable("连不上。"), RuntimeError()])
+@pytest.mark.usefixtures("no_child")
 def test_a_review_that_could_not_run_has_not_passed(crew, monkeypatch, error):
     crew.preview("一")
     monkeypatch.setattr(Builtin, "read", raising(error))

@@ -107,7 +107,7 @@ def test_the_branch_moves_between_every_two_stages(crew):
         stage()
 
     assert crew.shows("一")
-    assert crew.stranger.get(f"/sites/commit/{approved}/{MODULE}/").text == page("一")
+    assert crew.browser_of("肥猫").get(f"/sites/commit/{approved}/{MODULE}/").text == page("一")
 
 
 def test_a_confirmation_does_not_carry_over_to_a_later_commit(crew):
@@ -125,8 +125,10 @@ def test_a_commit_in_the_instant_of_confirming_is_not_the_one_released(crew, mon
     confirmed = crew.commit("一")
     token = crew.owner.run("deploy_to_production", module=MODULE).json()["confirmToken"]
 
+    known_tip = Builtin.known_tip
+
     def tip_then_commit(self, module):
-        tip = self.tip(module)
+        tip = known_tip(self, module)
         crew.commit("二")
         return tip
 

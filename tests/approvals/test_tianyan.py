@@ -1,7 +1,9 @@
 import pytest
 
 from approvals.backends.builtin import Builtin
+from approvals.backends.interface import Edition
 from approvals.models import ProtectedPath
+from approvals.review import surroundings
 from approvals.tianyan.report import examine
 from tests.approvals.cast import MODULE, Link, page, told
 
@@ -45,13 +47,20 @@ fetch("data.json");""",
 }
 
 
+def examined(commit, live="", output=""):
+    around = surroundings()
+    around.live[MODULE] = Edition(MODULE, live, output)
+    around.live.setdefault("user-center", Edition("user-center"))
+    return examine(Builtin(), Edition(MODULE, commit, output), around, None)
+
+
 @pytest.fixture
 def review(database, repository):
     """`review(files)` examines them as a change to the ordinary site, or to `live` on top of it."""
 
     def examine_change(files, live=()):
         base = repository.commit(ORDINARY_SITE | dict(live))
-        return examine(Builtin(), MODULE, repository.commit(files), base, None)
+        return examined(repository.commit(files), base)
 
     return examine_change
 
@@ -67,7 +76,7 @@ def everything_in(report):
 
 
 def test_an_ordinary_site_passes_whole(database, repository):
-    report = examine(Builtin(), MODULE, repository.commit(ORDINARY_SITE), "", None)
+    report = examined(repository.commit(ORDINARY_SITE))
 
     assert places(report) == []
     assert len(report.changes) == len(ORDINARY_SITE)
@@ -240,7 +249,7 @@ def test_a_flood_of_findings_is_cut_short_and_cannot_be_waived_through(review):
 
 
 def test_after_a_rewritten_history_everything_is_reviewed(database, repository):
-    report = examine(Builtin(), MODULE, repository.commit({"a.json": "{"}), "f" * 40, None)
+    report = examined(repository.commit({"a.json": "{"}), "f" * 40)
 
     assert (report.base, len(report.findings)) == ("", 2)
 
@@ -252,3 +261,130 @@ def test_the_requester_is_told_the_file_the_line_and_the_fix(crew):
     assert f"{MODULE}/app.js 第 2 行" in told("小草莓") and "删掉" in told("小草莓")
     shown = crew.browser_of("页页").get(release.get_absolute_url()).text
     assert "const t" in shown and GITHUB_TOKEN not in shown + told("小草莓")
+
+
+def script(code):
+    return {"about.html": '<script type="module" src="/a.js"></script>', "a.js": code}
+
+
+@pytest.mark.parametrize(
+    ("change", "place", "fix"),
+    [
+        ({"about.html": '<a href="/abuot.html">关于</a>'}, "about.html", "about.html"),
+        ({"about.html": '<a href="/abuot">关于</a>'}, "about.html", "改正"),
+        ({"about.html": '<img src="/shop/img/a.png">'}, "about.html", "多了 shop/"),
+        ({"about.html": '<img src="/user-center/a.png">'}, "about.html", "改正"),
+        ({"about.html": '<img srcset="img/a.png 1x,img/b.png 2x">'}, "about.html", "img/a.png"),
+        ({"css/site.css": '@media print { a { b: image-set("/x.png" 1x) } }'}, "css/site.css", ""),
+        ({"css/site.css": '@import /* 字体 */ "fonts.css";'}, "css/site.css", ""),
+        (script("  import { a } from './mian.js'") | {"main.js": ""}, "a.js", "main.js"),
+        (script('x=1;export*from"./gone.js"'), "a.js", ""),
+        (script('go(() => import("./chunk-abc.js"))'), "a.js", ""),
+        (script("import(/* lazy */ `./chunk-abc.js`)"), "a.js", ""),
+        (script('new Worker(new URL("w.js", import.meta.url))'), "a.js", ""),
+        (script('navigator.serviceWorker.register("/sw.js")'), "a.js", ""),
+        (script('import { createApp } from "vue"'), "a.js", "输出文件夹"),
+        (script('import App from "./App.vue"') | {"App.vue": ""}, "a.js", "输出文件夹"),
+        (
+            script('import "./node_modules/a/a.js"') | {"node_modules/a/a.js": ""},
+            "a.js",
+            "不会发布",
+        ),
+    ],
+    ids=lambda value: str(value)[-40:],
+)
+def test_what_a_browser_could_not_load_is_blocked_with_the_fix(review, change, place, fix):
+    report = review(change)
+
+    assert places(report) == [("regression", place, 1)]
+    assert fix in report.findings[0].fix
+
+
+HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"src/main.js": "import './router'\nimport { createApp } from 'vue'"},
+        {"about.html": '<img srcset="w_200,h_100.png 1x, img/a.png 2x">', "w_200,h_100.png": "图"},
+        {"about.html": f'<img src="/{MODULE}/img/a.png"><img src="/img/a.png">'},
+        {"about.html": f'<img src="/sites/production/{MODULE}/img/a.png">'},
+        {"about.html": '<script type="text/x-template">import "./no.js"</script>'},
+        script(f'var k="{HEADER}\\n";return k+=e.wordwrap(this.getPrivateBaseKeyB64())+"\\n"'),
+        script("const help = `\nimport a from './no.js'`; /* import('./no.js') */"),
+        script('import(`./${name}.js`); if (node) import("fs")'),
+        {
+            "js/util.js": 'history.pushState(0, "", "/a")',
+            "about.html": '<a href="/drafts/3">稿</a>',
+        },
+        script('import "vue"')
+        | {
+            "about.html": '<script type="importmap">{"imports": {"vue": "/js/util.js"}}</script>'
+            '<script type="module" src="a.js"></script>'
+        },
+        {"node_modules/a/.github/ci.yml": "a: b: c", "node_modules/a/bad.json": "{"},
+    ],
+    ids=lambda value: str(value)[-40:],
+)
+def test_what_works_in_a_browser_passes(review, change):
+    assert places(review(change)) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
+def test_text_in_another_encoding_is_searched_and_shown(review, encoding):
+    report = review({"a.js": '// 登录\npassword = "hunter2-hunter2"'.encode(encoding)})
+
+    assert places(report) == [("security", "a.js", 2)]
+    assert "+// 登录" in report.changes[0].diff and "hunter2" not in everything_in(report)
+
+
+@pytest.mark.parametrize(
+    "form", ["{}\\n{}", '"{}\\n" +\n  "{}"', "{}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES,0F\n\n{}"]
+)
+def test_a_private_key_is_found_however_it_is_embedded(review, form):
+    report = review({"a.js": form.format(HEADER, "MIIEowIBAAKCAQEA" * 4)})
+
+    assert places(report) == [("security", "a.js", 1)]
+
+
+def test_each_cause_in_a_first_release_is_one_finding(database, repository):
+    files = {"index.html": "一", "CNAME": "example.org"}
+    for number in range(30):
+        files[f".github/workflows/{number}.yml"] = f"name: {number}"
+        files[f"node_modules/p{number}/.github/FUNDING.yml"] = f"github: {number}"
+        files[f"node_modules/p{number}/test.js"] = f'// {number}\n"{GITHUB_TOKEN}"'
+
+    findings = examined(repository.commit(files)).findings
+
+    assert len(findings) == 3
+    assert sum("还有 29 处" in each.problem for each in findings) == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<script src="/js/util.js"></script><img src="/img/a.png">',
+        "<script>localStorage.draft = 1</script>",
+        '<script>new Worker("js/util.js")</script>',
+        '<script src="js/util.js" integrity="sha256-x"></script>',
+    ],
+)
+def test_with_only_an_ip_address_what_would_break_is_blocked(review, settings, content):
+    settings.PUBLIC_URL = "http://192.0.2.7:8000"
+
+    (finding,) = review({"about.html": content}).findings
+
+    assert "没有自己的域名" in finding.problem and "GUANGHU_SITES_DOMAIN" in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("change", "pages"),
+    [
+        ({"img/a.png": b"\0new"}, ["index.html", "docs/index.html"]),
+        ({"js/util.js": "", "docs/new.html": "新"}, ["docs/new.html", "index.html"]),
+        ({".env.example": "A="}, []),
+    ],
+)
+def test_the_pages_that_show_a_change_are_listed(review, change, pages):
+    assert [each["path"] for each in review(change).pages] == pages

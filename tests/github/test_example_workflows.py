@@ -8,6 +8,7 @@ import sys
 import pytest
 import yaml
 
+from approvals.backends.github import STAMP
 from integrations.git import commit_everything
 from tests.standins.github_repository import EXAMPLES
 
@@ -46,6 +47,7 @@ class Runner:
     def run(self, name, inputs, **more):
         """Whether the workflow succeeded."""
         self.runs += 1
+        inputs = {"output": more.pop("output", ""), "request_id": "r7", **inputs}
         work, temporary = self.folder / f"work-{self.runs}", self.folder / f"temp-{self.runs}"
         work.mkdir()
         temporary.mkdir()
@@ -100,7 +102,7 @@ def test_a_preview_adds_its_module_to_the_site_and_leaves_main_alone(runner):
     assert runner.preview("a", second)
 
     site = runner.git("ls-tree", "-r", "--name-only", "gh-pages").split()
-    assert site == [".nojekyll", "a/index.html", "b/index.html"]
+    assert site == [".nojekyll", *(f"{m}/{name}" for m in "ab" for name in (STAMP, "index.html"))]
     assert runner.git("show", "gh-pages:a/index.html") == "二"
     assert runner.git("rev-parse", "main") == third
 
@@ -118,8 +120,23 @@ def test_the_server_switches_to_the_commit_or_stays_as_it_was(runner):
 
     for _ in range(5):
         assert runner.publish("a", second)
-    assert {path.name: path.read_text() for path in live.iterdir()} == {"index.html": "二"}
+    assert {path.name: path.read_text() for path in live.iterdir()} == {
+        "index.html": "二",
+        STAMP: f"{second} r7\n",
+    }
     assert len(list((runner.server / "versions" / "a").iterdir())) == 5
+
+
+def test_an_output_folder_is_the_site_and_never_leads_out_of_its_module(runner):
+    files = ["a/index.html", "a/dist/index.html", "a/dist/node_modules/x.js", "b/index.html"]
+    commit = runner.commit({name: name for name in files})
+
+    assert runner.publish("a", commit, output="dist")
+    assert not runner.publish("a", commit, output="../b")
+
+    live = runner.server / "site" / "a"
+    assert sorted(path.name for path in live.iterdir()) == [STAMP, "index.html"]
+    assert (live / "index.html").read_text() == "a/dist/index.html"
 
 
 @pytest.mark.parametrize("module", ["missing", "..", "a b", ""])

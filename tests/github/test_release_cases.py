@@ -54,7 +54,9 @@ class GitHubCrew(Crew):
 @pytest.fixture
 def crew(team, api, visit, hub, settings):
     settings.DEPLOY_BACKEND = "github"
-    settings.GITHUB_SITES = {"preview": "https://pre.example", "production": "https://www.example"}
+    settings.GITHUB_SITES = {
+        target: f"{hub.url}/www/{target}" for target in ("preview", "production")
+    }
     settings.WRITES_PER_MINUTE = 1000
     name_approvers()
     return GitHubCrew(api, visit, hub)
@@ -140,7 +142,7 @@ def test_the_preview_s_own_run_is_no_ci(crew):
     assert "CI" in release.findings.get().problem
 
 
-@pytest.mark.parametrize("path", ["/actions/runs", "/git/trees/", "/git/blobs/"])
+@pytest.mark.parametrize("path", ["/actions/runs$", "/git/trees/", "/git/blobs/"])
 def test_a_review_that_could_not_run_has_not_passed(crew, path):
     crew.commit("看板")
     crew.hub.fail(Fault(502), "GET", path, times=None)
@@ -173,13 +175,65 @@ def test_with_nobody_to_approve_nothing_starts(crew, api, team):
     [("cancelled", "被取消"), ("timed_out", "超时"), ("teleported", "结果不明（teleported）")],
 )
 def test_a_run_that_did_not_succeed_is_not_deployed_and_said_so(crew, conclusion, said):
+    live = crew.approved("第一版")
+    crew.end_runs()
     release = crew.approved("看板")
     crew.end_runs(conclusion)
 
     assert state_of(release) == "failed"
     assert f"没有部署成功：GitHub Actions 的运行{said}。" in told("小草莓")
-    assert crew.owner.data("query_deployments", module=MODULE)["live"] is None
-    assert len(crew.shipped()) == 1
+    assert crew.owner.data("query_deployments", module=MODULE)["live"]["id"] == live.pk
+    assert len(crew.shipped()) == 2
+
+
+@pytest.mark.parametrize("conclusion", ["cancelled", "failure"])
+def test_a_run_that_ended_badly_after_it_changed_the_site_is_live(crew, conclusion):
+    release = crew.approved("看板")
+    run_jobs()
+    crew.hub.switch(crew.hub.deploys("production")[0])
+    crew.end_runs(conclusion)
+
+    assert state_of(release) == "published" and "站点已经换成这一版" in told("小草莓")
+
+
+def test_a_run_cut_short_is_not_guessed_at_if_the_site_does_not_say(crew):
+    release = crew.approved("看板")
+    crew.end_runs("cancelled")
+
+    assert state_of(release) == "failed"
+    assert "核实" in told("小草莓") and "还是原来的版本" not in told("小草莓")
+
+
+@pytest.mark.parametrize("gives_id", [True, False], ids=["by its id", "by its name"])
+def test_runs_are_followed_while_github_s_search_is_days_behind(crew, gives_id):
+    crew.hub.indexed_runs, crew.hub.gives_run_details = 0, gives_id
+    release = crew.approved("看板")
+    run_jobs()
+    with ahead(minutes=20):
+        run_jobs(rounds=3)
+        crew.end_runs()
+
+    assert (state_of(release), crew.shipped()) == ("published", [release.commit])
+    assert bool(crew.hub.received("GET", "/deploy-to-server.yml/runs")) != gives_id
+
+
+def test_a_release_is_named_by_its_module_and_says_that_its_preview_is_public(crew):
+    crew.hub.push({f"{MODULE}/index.html": page("一")}, "看板的第一版")
+    crew.commit("别的", module="src")
+
+    release = crew.request()
+
+    assert (state_of(release), release.subject) == ("awaiting_approval", "看板的第一版")
+    assert "是公开的" in told("小草莓")
+
+
+def test_nobody_is_asked_to_approve_a_folder_that_has_not_changed(crew):
+    crew.approved("看板")
+    crew.end_runs()
+    asked = told("肥猫")
+    crew.commit("别的", module="src")
+
+    assert state_of(crew.request()) == "unchanged" and told("肥猫") == asked
 
 
 @pytest.mark.parametrize("status", [502, DROP])
@@ -241,7 +295,7 @@ def test_an_approver_is_told_when_the_preview_has_moved_on(crew):
     crew.commit("等授权的")
     release = crew.request()
     address = release.get_absolute_url()
-    assert f"https://pre.example/{MODULE}/" in crew.browser_of("肥猫").get(address).text
+    assert f"/www/preview/{MODULE}/" in crew.browser_of("肥猫").get(address).text
 
     crew.commit("后来的")
     crew.owner.data("deploy_to_preview", module=MODULE)
@@ -249,4 +303,4 @@ def test_an_approver_is_told_when_the_preview_has_moved_on(crew):
 
     shown = crew.browser_of("肥猫").get(address).text
     assert "预览站已经换成了别的提交" in shown
-    assert "https://pre.example" not in shown
+    assert "/www/preview" not in shown

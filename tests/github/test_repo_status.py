@@ -82,7 +82,7 @@ def test_a_busy_repository_costs_no_more_requests(ask, hub):
     ask()
     run_jobs()
     assert "有超过 20 个打开的 PR" in ask()["reply"]
-    assert len(hub.requests) == 6
+    assert len(hub.requests) == 7
 
 
 def test_an_empty_repository_is_no_error(ask, hub):

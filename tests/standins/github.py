@@ -48,7 +48,7 @@ PROTECTIONS = [
 
 class GitHub(Repository):
     def check(self, request):
-        if request.path.startswith("/codeload/"):
+        if request.path.startswith(("/codeload/", "/www/")):
             return
         if request.headers.get("Authorization") not in (f"token {TOKEN}", f"Bearer {TOKEN}"):
             refuse(401, "Bad credentials")
@@ -86,7 +86,11 @@ class GitHub(Repository):
             commit = self.commits[sha]
             person = {"name": "小草莓", "date": commit["date"]}
             details = {"message": commit["message"], "author": person, "committer": person}
-            found.append({"sha": sha, "commit": details})
+            before = self.commits[commit["parent"]]["files"] if commit["parent"] else {}
+            changed = {path for path, _ in before.items() ^ commit["files"].items()}
+            folder = request.query.get("path")
+            if folder is None or any(path.startswith(f"{folder}/") for path in changed):
+                found.append({"sha": sha, "commit": details})
             sha = commit["parent"]
         return self._page(request, found)
 
@@ -196,16 +200,31 @@ class GitHub(Repository):
         title = re.sub(r"\$\{\{ inputs\.(\w+) }}", lambda found: inputs[found[1]], title)
         details = {"name": title, "display_title": title, "head_branch": ref, "inputs": inputs}
         details["listed"] = self.listing_runs
-        self.add_run(self.branches[ref], None, name, "workflow_dispatch", **details)
-        return Response(204)
+        run = self.add_run(self.branches[ref], None, name, "workflow_dispatch", **details)
+        if not (request.json.get("return_run_details") and self.gives_run_details):
+            return Response(204)
+        url = f"{self.url}{REPO}/actions/runs/{run['id']}"
+        return {"workflow_run_id": run["id"], "run_url": url, "html_url": run["html_url"]}
+
+    @route("GET", REPO + r"/actions/runs/(?P<number>\d+)")
+    def get_run(self, request, number):
+        found = [run for run in self.runs if run["id"] == int(number)]
+        return found[0] if found else refuse(404, "Not Found")
+
+    @route("GET", "/www/(?P<target>[^/]+)/(?P<module>[^/]+)/guanghu-version.txt")
+    def stamp(self, request, target, module):
+        """Not GitHub's: the sites that the example workflows deploy to."""
+        inputs = self.sites.get((target, module)) or refuse(404, "Not Found")
+        return Response(body=f"{inputs['commit']} {inputs['request_id']}\n".encode())
 
     @route("GET", REPO + "/actions(?:/workflows/(?P<name>[^/]+))?/runs")
     def list_runs(self, request, name):
         if name:
             self.get_workflow(request, name)
+        is_searched = request.query.keys() & {"event", "head_sha", "branch", "status", "actor"}
         found = [
             run
-            for run in reversed(self.runs)
+            for run in reversed(self.runs[: self.indexed_runs] if is_searched else self.runs)
             if (run.get("listed", True) or self.listing_runs)
             and name in (None, Path(run["path"]).name)
             and all(request.query.get(key, run[key]) == run[key] for key in ("event", "head_sha"))

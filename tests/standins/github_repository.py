@@ -35,6 +35,9 @@ class Repository(StandIn):
         self.protected, self.disabled, self.export_ignore = set(), set(), set()
         self.most_tree_entries = 100_000
         self.listing_runs = True  # False: new runs exist but are not listed yet
+        self.indexed_runs = None  # a number: filtered lists, which are searches, stop there
+        self.gives_run_details = True  # older servers answer a dispatch with 204 regardless
+        self.sites = {}
         self.renamed = False
 
     def push(self, files, message="更新", branch="main", ci=None):
@@ -86,6 +89,12 @@ class Repository(StandIn):
 
     def end(self, run, conclusion="success"):
         run.update(status="completed", conclusion=conclusion)
+        if conclusion == "success" and "inputs" in run:
+            self.switch(run)
+
+    def switch(self, run):
+        """The run changes its site, however it then ends."""
+        self.sites[run["inputs"]["target"], run["inputs"]["module"]] = run["inputs"]
 
     def open_pull(self, title, draft=False):
         number = len(self.pulls) + 1

@@ -16,3 +16,9 @@ def crew(team, api, visit, repository, settings):
     settings.WRITES_PER_MINUTE = 1000
     name_approvers()
     return Crew(api, visit, repository)
+
+
+@pytest.fixture
+def no_child(monkeypatch):
+    """Exports and reviews run in this process, where a test's patches reach them."""
+    monkeypatch.setattr("approvals.jobs.in_child", lambda work, *arguments, **_: work(*arguments))
