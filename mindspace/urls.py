@@ -1,11 +1,7 @@
-from importlib import import_module
-
 from django.urls import include, path
 
 from mindspace import links, public, views
 from mindspace.service import calls
-
-import_module("mindspace.facade")  # declares the functions that `answer_call` serves
 
 urlpatterns = [
     path(f"{links.API}/", include("mindspace.api.urls")),

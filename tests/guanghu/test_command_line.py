@@ -104,3 +104,8 @@ def test_a_wrong_value_gets_advice_and_is_not_repeated(monkeypatch, subject, nam
     with pytest.raises(ImproperlyConfigured, match=f"GUANGHU_{name}.*{advice}") as refused:
         subject._Variables.read()
     assert typed not in str(refused.value)
+
+
+def test_garbage_is_collected_as_usual_once_a_command_has_loaded(installation):
+    script = "import gc; print(gc.isenabled(), gc.get_threshold() < (5000,))"
+    assert installation.output("shell", "--no-imports", "-c", script) == "True True"

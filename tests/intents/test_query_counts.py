@@ -1,11 +1,14 @@
-"""Nothing asks the database more often because there is more in it."""
+"""Nothing asks the database more often because there is more in it, nor a turn unnoticed."""
 
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from accounts.people import add_developer
+from audit.models import Door
 from audit.origin import the_system
+from audit.transactions import is_writing
+from intents.dialogue.turn import Said, take_turn
 from intents.registry import OPERATIONS
 from records.agents import add_agent
 from tests.intents.expectations import ORDER, READS
@@ -44,12 +47,14 @@ def test_query_counts_do_not_grow_with_the_data(team, settings):
         run("create_broadcast", content="停机", target=f"NEW-{n}")
         run("log_maintenance", content="续期")
         say("写SYSLOG：一条")
+        say("帮我建一个工单，标题是测试工单")
         post("/api/chat", text="查一下Bug")
         client.post("/account/tokens", {"label": "脚本"})
 
     def count(work, *arguments, **options):
         with CaptureQueriesContext(connection) as queries:
-            assert getattr(work(*arguments, **options), "status_code", 200) != 500
+            answer = work(*arguments, **options)
+        assert getattr(answer, "status_code", 200) == 200, arguments
         return len(queries)
 
     def counts():
@@ -67,3 +72,19 @@ def test_query_counts_do_not_grow_with_the_data(team, settings):
         grow(n)
     many = counts()
     assert many == few
+
+
+def test_the_queries_of_a_turn_that_files_a_ticket(team):
+    speaker = team("冰朔")
+    conversation = speaker.conversations.create().pk
+    under_lock = []
+
+    def note(execute, *query):
+        under_lock.append(is_writing())
+        return execute(*query)
+
+    said = Said(speaker, conversation, Door.CHAT, "帮我建一个工单，标题是测试工单", sender_id="1")
+    with connection.execute_wrapper(note):
+        assert take_turn(said).replies[0].status == "done"
+    # One of those outside begins the transaction, or on PostgreSQL takes the lock.
+    assert (under_lock.count(False), under_lock.count(True)) == (6, 15)

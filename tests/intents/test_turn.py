@@ -9,6 +9,7 @@ from threading import Event
 from urllib.parse import urlsplit
 
 import pytest
+from channels.layers import get_channel_layer
 
 from accounts.errors import Invalid
 from audit import transactions
@@ -179,3 +180,26 @@ def test_slow_work_under_the_lock_is_noticed(site, team, tmp_path, slow_under_lo
         socket.create_connection(("127.0.0.1", urlsplit(site).port)).close()
     assert {each.split(":")[0] for each in slow_under_lock} >= {"open", "socket.connect"}
     slow_under_lock.clear()
+
+
+def test_a_slow_turn_on_one_socket_holds_up_no_other(visit, declare):
+    started, carry_on = Event(), Event()
+    declare("submit_syslog", prepare=lambda by, args: started.set() or carry_on.wait(PATIENCE))
+    with visit("冰朔").tab() as slow, visit("肥猫", level=1).tab() as other:
+        first, second = slow.send("写SYSLOG：一条"), slow.send("写SYSLOG：两条")
+        assert started.wait(PATIENCE)
+        assert "建好了" in other.say(FILE)
+        carry_on.set()
+        assert slow.until(first) and slow.until(second)
+    assert [log.content for log in Syslog.objects.order_by("id")] == ["一条", "两条"]
+
+
+def test_a_socket_is_not_told_of_its_own_turn_but_its_neighbour_is(visit, monkeypatch):
+    layer, told = get_channel_layer(), []
+    send = layer.send
+    browser = visit("冰朔")
+    with browser.tab() as speaking, browser.tab(speaking.conversation) as watching:
+        monkeypatch.setattr(layer, "send", lambda to, hint: told.append(hint) or send(to, hint))
+        speaking.say(FILE)
+        watching.until("建好了")
+    assert [hint["type"] for hint in told].count("conversation.changed") == 1

@@ -2,9 +2,9 @@ import logging
 from typing import Any
 
 from django.core.management.base import CommandError
-from django.utils.module_loading import autodiscover_modules
 
 from audit.masking import mask
+from guanghu.apps import load_declarations
 from guanghu.installation import InstallationCommand
 from integrations.checkup import CHECKS, Check, Finding, fault, findings_of
 
@@ -15,7 +15,7 @@ class Command(InstallationCommand):
     help = "试一遍已设置的每个服务，并说出要修什么。"
 
     def handle(self, *args: Any, **options: Any) -> None:
-        autodiscover_modules("doctor")
+        load_declarations("doctor")
         faults = sum(self.report(subject, examine) for subject, examine in CHECKS.items())
         if faults:
             raise CommandError(f"有 {faults} 处需要处理，见上面标着 ✗ 的行。")

@@ -12,9 +12,9 @@ from intents.directives import progress, runner, sources
 from intents.directives.planning import Planned, Planner
 from intents.directives.progress import LONGEST_QUOTE
 from intents.directives.reader import Document
+from intents.directives.receipts import InstructionId
 from intents.directory import load_directory
 from intents.models import Directive, Step
-from intents.operations.receipts import InstructionId
 from intents.registry import OPERATIONS, Call, Preview, Result, operation
 
 
