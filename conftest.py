@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.installation",
     "tests.support.github",
+    "tests.support.messengers",
     "tests.support.notices",
     "tests.support.notion",
     "tests.support.onboarding",

@@ -11,6 +11,7 @@ MASK = "••••••"
 # The installation's own secrets, which are known by their value whatever their form.
 _SECRET_SETTINGS = (
     "GITHUB_TOKEN", "NOTION_TOKEN", "LLM_API_KEY", "EMAIL_HOST_PASSWORD", "METRICS_TOKEN",
+    "FEISHU_APP_SECRET", "DINGTALK_CLIENT_SECRET",
 )  # fmt: skip
 _SHORTEST_KNOWN = 8  # a shorter one would be found in ordinary words
 

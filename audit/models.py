@@ -14,6 +14,8 @@ class Door(models.TextChoices):
     COMMAND = "command", "命令行"
     MODEL = "model", "大模型"
     MCP = "mcp", "MCP"
+    FEISHU = "feishu", "飞书"
+    DINGTALK = "dingtalk", "钉钉"
     NOTION = "notion", "Notion"
     SYSTEM = "system", "系统"
 

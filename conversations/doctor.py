@@ -1,12 +1,17 @@
 """Checks of the ways in which notices leave the app. They send nothing."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from django.conf import settings
 
+from conversations.messengers.models import Binding, TeamGroup
 from conversations.models import NoticeAddress
 from integrations import mail
 from integrations.checkup import Finding, check, fault, fine, off
+from integrations.messengers import MESSENGERS, connection
+from integrations.messengers.interface import Messenger
+from integrations.outbox.services import state_of
 
 
 @check("邮件")
@@ -32,3 +37,29 @@ def notice_addresses() -> Iterator[Finding]:
             yield off(f"{whose}：还有通知在排队。")
         else:
             yield fine(f"{whose}：最近一条通知发出去了。")
+
+
+def _messenger(messenger: Messenger) -> Iterator[Finding]:
+    """It opens no socket, which would take messages away from the running one."""
+    if not messenger.is_set_up():
+        yield off(f"没有设置，不能在{messenger.label}里找铸渊。")
+        return
+    messenger.socket_address()
+    people = Binding.in_use().filter(kind=messenger.key).select_related("developer")
+    groups = TeamGroup.in_use().filter(kind=messenger.key)
+    yield fine(f"应用的凭证有效。绑定了 {len(people)} 个人，连接了 {len(groups)} 个群。")
+    listening = connection.observe(messenger)
+    # The doctor is usually asked before the restart that puts new settings to work.
+    yield (
+        listening
+        if listening.state == "fine"
+        else off(" ".join([listening.sentence, *listening.private]))
+    )
+    if (state := state_of(messenger.service)).failures_in_a_row:
+        yield fault(f"消息发不出去：{state.trouble}")
+    yield from (fault(f"{it.developer.name}的{it}：{it.trouble}") for it in people if it.trouble)
+    yield from (fault(f"{it}：{it.trouble}") for it in groups if it.trouble)
+
+
+for _each in MESSENGERS.values():
+    check(_each.label)(partial(_messenger, _each))

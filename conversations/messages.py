@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import F, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from accounts import live
@@ -19,6 +20,8 @@ from audit.transactions import exclusive
 from conversations.models import Conversation, Message
 
 Card = dict[str, Any]
+
+posted = Signal()  # with the `message`, inside its transaction
 
 
 def conversation_of(developer: Developer, conversation_id: UUID | str) -> Conversation:
@@ -55,10 +58,12 @@ def append(conversation: Conversation, messages: Sequence[Message], **changes: A
     _announce(conversation, conversation.clock)
 
 
+@exclusive()
 def post(conversation: Conversation, text: str, card: Card | None = None) -> Message:
     """铸渊 speaks unasked, such as when a job that a sentence started has ended."""
     message = Message(text=text, card=card)
     append(conversation, [message], unread=F("unread") + 1)
+    posted.send(Message, message=message)
     return message
 
 

@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Developer
+from conversations.messengers import models as _messengers  # noqa: F401 (they are this app's too)
 
 
 class Conversation(models.Model):

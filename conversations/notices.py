@@ -5,6 +5,7 @@ from audit.transactions import exclusive
 from conversations import outgoing
 from conversations.inbox import inbox_of
 from conversations.messages import Card, post
+from conversations.messengers import sending
 from conversations.models import Message
 
 
@@ -12,7 +13,7 @@ from conversations.models import Message
 def tell(
     developer: Developer, text: str, card: Card | None = None, *, link: str = "", detail: str = ""
 ) -> Message:
-    """In the chat at once, and soon at each address that the person has set.
+    """In the chat at once, and soon at each address and messenger that the person has set.
 
     Cards do not travel, so there `detail` follows the text, and then a link to the page at `link`.
     """
@@ -29,3 +30,4 @@ def tell_managers(text: str, card: Card | None = None, *, link: str = "") -> Non
 def tell_outside(developer: Developer, text: str, link: str) -> None:
     for address in developer.notice_addresses.all():
         outgoing.queue(address, text, link)
+    sending.notify(developer, text, link)

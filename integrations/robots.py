@@ -36,7 +36,7 @@ PLATFORMS = {
         "access_token",
         "errcode",
         most_bytes=6000,
-        waits={-1: 10, 130101: 600, 410100: 600},
+        waits={-1: 10, 130101: 600, 410100: 600, 660026: 600},
         advice={310000: "请检查加签密钥；如果用的是自定义关键词，请把它设成「光湖」。"},
     ),
     "feishu": Platform(
@@ -134,7 +134,8 @@ def _signature(key: str, message: str) -> str:
 
 def _refusal(robot: Robot, code: int, said: str) -> Refusal:
     platform = PLATFORMS[robot.kind]
-    if code in platform.waits:
-        return Limited(f"{platform.name}机器人正忙（错误码 {code}）。", platform.waits[code])
+    # Feishu's 9499 also means a malformed request, so there only the words tell.
+    if wait := platform.waits.get(code) or (60 if "too many" in said.lower() else 0):
+        return Limited(f"{platform.name}机器人正忙（错误码 {code}）。", wait)
     reason = platform.advice.get(code) or mask(said.replace(robot.key, MASK))[:200]
     return Invalid(f"{platform.name}机器人没有接受（错误码 {code}）：{reason}")

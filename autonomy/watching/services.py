@@ -14,6 +14,7 @@ from integrations import llm, mail
 from integrations.checkup import Finding, fault, fine, off
 from integrations.github import client as github
 from integrations.github.snapshot import REFRESH
+from integrations.messengers import MESSENGERS
 from integrations.notion import client as notion
 from integrations.outbox import Job, Service
 from integrations.outbox.services import Standing, state_of
@@ -35,6 +36,7 @@ OUTSIDE: dict[Service, Callable[[], bool]] = {
     ),
     github.GITHUB: github.is_set_up,
     MAIL: mail.is_set_up,
+    **{each.service: each.is_set_up for each in MESSENGERS.values()},
     ROBOTS: lambda: NoticeAddress.objects.exclude(kind=NoticeAddress.Kind.EMAIL).exists(),
 }
 

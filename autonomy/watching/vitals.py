@@ -12,9 +12,10 @@ from autonomy.watching import audit, heartbeat, machine, releases, services, tal
 from autonomy.watching.vital import Vital
 from integrations import outbox
 from integrations.checkup import Finding, fault
+from integrations.messengers import connection, set_up
 
 OWN_WORK = Vital("jobs", "后台任务", services.PATIENCE)
-PARKED_PATIENCE = timedelta(minutes=10)
+PARKED_PATIENCE = CONNECTION_PATIENCE = timedelta(minutes=10)
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +52,9 @@ def _checks() -> Iterator[tuple[Vital, Callable[[], Finding | None]]]:
             yield services.vital_of(service), partial(services.observe_outside, standing)
         parked = Vital(f"{service.name}_parked", f"{service.label} · 搁置的任务", PARKED_PATIENCE)
         yield parked, partial(services.observe_parked, standing)
+    for each in set_up():
+        listening = Vital(f"{each.key}_connection", f"{each.label} · 收消息", CONNECTION_PATIENCE)
+        yield listening, partial(connection.observe, each)
     yield services.MODEL, services.observe_model
     yield releases.RELEASES, releases.observe_releases
     yield releases.APPROVALS, releases.observe_approvals

@@ -6,6 +6,7 @@ from guanghu.settings.github import *
 from guanghu.settings.installation import *
 from guanghu.settings.llm import *
 from guanghu.settings.logs import *
+from guanghu.settings.messengers import *
 from guanghu.settings.notices import *
 from guanghu.settings.notion import *
 from guanghu.settings.proxy import *

@@ -66,5 +66,5 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 16  # more than all the outbox's services may occupy together
+CELERY_WORKER_CONCURRENCY = 24  # more than all the outbox's services may occupy together
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

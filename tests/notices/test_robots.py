@@ -147,6 +147,34 @@ def test_one_robot_s_limit_holds_up_no_other(listener, robots):
     assert job.due_at - job.created_at >= timedelta(minutes=10)
 
 
+@pytest.mark.parametrize(
+    ("kind", "answer"),
+    [
+        (
+            "dingtalk",
+            Fault(200, {"errcode": 660026, "errmsg": "sending too many messages per minute"}),
+        ),
+        ("feishu", Fault(400, {"code": 9499, "msg": "too many request", "data": {}})),
+    ],
+)
+def test_every_way_of_saying_slow_down_is_waited_out(listener, robots, kind, answer):
+    person = listener(kind)
+    robots.fail(answer)
+    tell(person, "有一个发布等你授权。")
+    run_jobs()
+    assert Job.objects.get().state == Job.State.WAITING
+    run_jobs(rounds=1)
+    assert len(robots.posted[kind]) == 1
+
+
+def test_the_same_code_for_a_malformed_request_is_a_refusal(listener, robots):
+    person = listener("feishu")
+    robots.fail(Fault(400, {"code": 9499, "msg": "Bad Request", "data": {}}))
+    tell(person, "今晚停机")
+    run_jobs()
+    assert Job.objects.get().state == Job.State.PARKED
+
+
 def test_a_redirect_is_not_followed(listener, robots):
     person = listener("wecom")
     robots.fail(Fault(307, headers={"Location": f"{robots.url}/elsewhere"}))

@@ -13,6 +13,7 @@ from guanghu.demo.team import MANAGER
 from guanghu.installation import InstallationCommand, require_redis
 from guanghu.locks import alone
 from guanghu.server import background_work, serve
+from intents.doors.messengers.intake import listening
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 # Without Redis a second server would not hear the first one's live pushes.
@@ -34,6 +35,7 @@ class Command(InstallationCommand):
             else:
                 held.enter_context(alone("server", otherwise=ALREADY_RUNNING))
                 held.enter_context(background_work())
+                held.enter_context(listening())
             held.enter_context(on_the_lookout())
             if not serve(host, port, lambda chosen: self.greet(host, chosen)):
                 raise CommandError(f"无法监听 {host}:{port}。请用 --host 或 --port 换一个地址。")

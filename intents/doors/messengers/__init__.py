@@ -1,0 +1,1 @@
+"""Feishu and DingTalk as doors to the turn."""

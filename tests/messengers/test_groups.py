@@ -1,0 +1,137 @@
+import pytest
+
+from approvals.models import Release, State
+from audit.models import Entry, Outcome
+from conversations.messengers.models import TeamGroup
+from conversations.notices import tell
+from intents.doors.messengers.answering import OPEN_TO_GROUPS
+from intents.doors.messengers.news import tell_groups
+from intents.registry import OPERATIONS
+from records.models import Ticket
+from tests.messengers.test_talking import picture
+from tests.support.messengers import GROUP, only
+
+WORKING = {"level": 2, "environment": "production", "round": ""}
+
+
+@pytest.fixture
+def boss(bot):
+    return bot.connect_group()
+
+
+def test_until_a_group_is_connected_it_sees_nothing(bot):
+    me = bot.bind("冰朔")
+    for sentence in ("建个工单：目录页白屏", "查工单", "删掉工单1"):
+        bot.hear(me, sentence, GROUP)
+    bot.hear("stranger", "查工单", GROUP)
+    bot.ask(me, "确认执行")
+    assert Ticket.objects.get().deleted
+    assert bot.service.to(GROUP) == []
+
+
+def test_talk_that_is_not_for_the_bot_is_ignored(bot, boss):
+    assert bot.hear(boss, "建个工单：目录页白屏", GROUP, at_bot=False) == []
+
+
+def test_only_a_manager_connects_or_disconnects(bot, visit):
+    cat = bot.bind("肥猫", **WORKING)
+    (refusal,) = bot.hear(cat, "连接这个群", GROUP)
+    assert refusal.to == cat and "权限不够" in refusal.text
+    assert Entry.objects.get(operation="connect_group").outcome == Outcome.DENIED
+
+    boss = bot.connect_group()
+    assert "作者群" in visit("冰朔").read("/account")
+    bot.hear(cat, "断开这个群", GROUP)
+    visit("肥猫").submit(f"/account/groups/{TeamGroup.objects.get().pk}/disconnect")
+    assert TeamGroup.objects.exists()
+    bot.ask(boss, "断开本群", GROUP)
+    assert [each.to for each in bot.hear(boss, "查工单", GROUP)] == [boss]
+
+
+def test_a_ticket_is_shown_without_links_to_files_or_previews(bot, boss):
+    sentence = "建个工单：白屏，见 https://example.com/sites/preview/frontend/secret"
+    answer = bot.ask(boss, sentence, GROUP, picture=picture())
+    assert answer.text.startswith("冰朔：") and "secret" not in answer.text
+    assert [url.split("/", 3)[3] for url in answer.links.values()] == ["tickets/1"]
+    assert Ticket.objects.get().files.count() == 1
+
+
+def test_only_the_speaker_can_confirm(bot, boss):
+    other = bot.bind("肥猫", **WORKING | {"level": 3})
+    bot.hear(boss, "建个工单：目录页白屏", GROUP)
+    bot.ask(boss, "删掉工单1", GROUP)
+    bot.ask(other, "确认执行", GROUP)
+    bot.ask("stranger", "确认执行", GROUP)
+    assert not Ticket.objects.get().deleted
+    bot.ask(boss, "确认执行", GROUP)
+    assert Ticket.objects.get().deleted
+
+
+@only("feishu")
+def test_only_the_speaker_s_press_counts(bot, boss):
+    other = bot.bind("肥猫", **WORKING | {"level": 3})
+    bot.hear(boss, "建个工单：目录页白屏", GROUP)
+    question = bot.ask(boss, "删掉工单1", GROUP)
+    (refusal,) = bot.after(bot.service.press, other, question, "确认执行")
+    assert refusal.to == other and not Ticket.objects.get().deleted
+    (done,) = bot.after(bot.service.press, boss, question, "确认执行")
+    assert done.to == GROUP and Ticket.objects.get().deleted
+
+
+@pytest.mark.parametrize("sentence", ["我今天做了哪些操作", "团队里都有谁", "我的进度"])
+def test_private_matters_are_answered_in_private(bot, boss, sentence):
+    posts = {each.to: each.text for each in bot.hear(boss, sentence, GROUP)}
+    assert posts.pop(GROUP) == "冰朔：这件事我私聊回复你了。"
+    assert list(posts) == [boss]
+
+
+def test_a_question_put_in_private_is_answered_there(bot, boss, team):
+    team("小草莓", level=1, round="")
+    bot.hear(boss, "把小草莓升级为执行者", GROUP)
+    bot.ask(boss, "确认执行")
+    assert team("小草莓").level == 2
+
+
+@pytest.mark.parametrize("then", ["取消", "查工单"])
+def test_a_private_question_is_not_repeated_when_it_is_dropped(bot, boss, then):
+    bot.hear(boss, "把小草莓升级为执行者", GROUP)
+    bot.hear(boss, then, GROUP)
+    assert "小草莓" in bot.service.to(boss)[-1].text
+    assert not any("小草莓" in each.text for each in bot.service.to(GROUP))
+
+
+def test_practice_and_notices_stay_out_of_the_group(bot, boss, team):
+    learner = bot.bind("小草莓", level=1, round="")
+    bot.hear(learner, "建个工单：悄悄练习", GROUP)
+    bot.after(tell, team("冰朔"), "悄悄通知")
+    bot.after(tell_groups)
+    assert not any("悄悄" in each.text for each in bot.service.to(GROUP))
+
+
+def test_every_read_that_a_group_may_see_is_open_to_level_0(team):
+    reads = [
+        each for name, each in OPERATIONS.items() if name in OPEN_TO_GROUPS and not each.writes
+    ]
+    assert reads and all(each.is_open_to(team("小草莓", level=0)) for each in reads)
+
+
+def test_news_comes_once_and_leaves_out_what_the_group_saw(bot, boss, team):
+    bot.ask(boss, "建个工单：群里提的", GROUP)
+    bot.ask(boss, "建个工单：私下提的")
+    bot.ask(boss, "把1号工单关了")
+    module = team("肥猫").modules.get(name="frontend")
+    Release.objects.create(
+        kind="production",
+        module=module,
+        folder="frontend",
+        requester=team("肥猫"),
+        state=State.PUBLISHED,
+    )
+    (news,) = bot.after(tell_groups)
+    assert news.to == GROUP
+    assert [line.removesuffix(" 打开") for line in news.text.splitlines()] == [
+        "新建了工单 #2「私下提的」",
+        "关闭了工单 #1「群里提的」",
+        "frontend 的上线（发布 1）已经生效。",
+    ]
+    assert bot.after(tell_groups) == []
