@@ -26,7 +26,7 @@ def test_no_message_is_lost_or_run_twice_whatever_goes_wrong(installation, messe
 
 
 @only("feishu")
-def test_a_scaled_out_installation_connects_once(tmp_path, messenger, postgres, redis):
+def test_a_scaled_out_installation_connects_once(tmp_path, messenger):
     with Cluster(tmp_path, demo=True, **messenger.settings) as cluster:
         cluster.start()
         with closing(Visitor(cluster.webs[0].url)) as visitor:
