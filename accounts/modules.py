@@ -1,11 +1,11 @@
 """Changes to a module."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from accounts.errors import Conflict, Invalid
 from accounts.models import Developer, Module
 from accounts.names import fold, quoted
+from audit.folding import narrow
 from audit.origin import Origin
 from audit.trail import Image, image, record
 from audit.transactions import exclusive
@@ -24,7 +24,7 @@ def require_free_names(module: Module, names: Iterable[str]) -> None:
 
 def output_folder(typed: str) -> str:
     """The folder within a module that holds its site, however it was spelled; "" is the module."""
-    parts = unicodedata.normalize("NFKC", typed).strip().replace("\\", "/").split("/")
+    parts = narrow(typed).strip().replace("\\", "/").split("/")
     parts = [part for part in parts if part not in ("", ".")]
     if ".." in parts or not all(part.isprintable() for part in parts):
         raise Invalid(f"输出文件夹不能是{quoted(typed)}，它要在模块的文件夹里面，比如 dist。")

@@ -1,7 +1,6 @@
 """Finding people and modules by what was typed, and naming the nearest when there is none."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import TypeVar
@@ -10,6 +9,7 @@ from django.utils.text import Truncator
 
 from accounts.errors import Invalid, NotFound
 from accounts.models import Developer, Module
+from audit import folding
 
 T = TypeVar("T")
 
@@ -24,14 +24,14 @@ class Misnamed(NotFound):
 
 
 def fold(text: str) -> str:
-    """Drops what does not tell names apart: width, case, separators and leading zeros."""
-    plain = unicodedata.normalize("NFKC", text).casefold()
+    """Drops what does not tell names apart: separators and leading zeros too."""
+    plain = folding.fold(text)
     return "".join(re.sub(r"^0+(?=\d)", "", part) for part in re.findall(r"\d+|[^\W\d_]+", plain))
 
 
 def plain_id(typed: str) -> str:
     """DEV-001 or ZY-OPS-2027-0102-001, in whatever width, case and dashes it was typed."""
-    return re.sub(r"[\s_‐-―−-]+", "-", unicodedata.normalize("NFKC", typed).strip()).upper()
+    return re.sub(r"[\s_‐-―−-]+", "-", folding.narrow(typed).strip()).upper()
 
 
 def quoted(text: object) -> str:

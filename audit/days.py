@@ -1,12 +1,13 @@
 """Days, times and periods in the team's zone: how they are written down and spelled out."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from django.db.models import Q
 from django.utils.timezone import is_aware, localdate, localtime, make_aware
+
+from audit.folding import narrow
 
 WEEKDAYS = "一二三四五六日"
 YEARS = range(1970, 2200)
@@ -162,4 +163,4 @@ def _month_and_day(day: date) -> str:
 
 
 def _plain(typed: str) -> str:
-    return unicodedata.normalize("NFKC", typed).strip()
+    return narrow(typed).strip()

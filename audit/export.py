@@ -5,7 +5,6 @@ import csv
 import io
 import json
 import re
-import unicodedata
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from datetime import tzinfo
 from itertools import islice
@@ -16,6 +15,7 @@ from asgiref.sync import sync_to_async
 from django.db.models import QuerySet
 from django.utils.timezone import get_current_timezone
 
+from audit.folding import narrow
 from audit.models import Door, Entry, Environment, Outcome
 
 COLUMNS = [
@@ -69,7 +69,7 @@ def _cell(value: object) -> str:
     if not value:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if _NOT_TAKEN_AS_TEXT.match(unicodedata.normalize("NFKC", text)):
+    if _NOT_TAKEN_AS_TEXT.match(narrow(text)):
         text = f"'{text}"
     units = text.encode("utf-16-le")
     if len(units) > 2 * LONGEST_CELL:

@@ -25,6 +25,7 @@ from accounts.models import Developer, Module
 from accounts.names import find_developer, find_module, fold, quoted
 from accounts.parsing import Fields, without_nul
 from audit import days
+from audit.folding import narrow
 
 LONGEST_MESSAGE = 20_000
 LONGEST_TITLE = 200
@@ -67,7 +68,7 @@ def _as_typed(value: object) -> object:
     if isinstance(value, bool):
         raise PydanticKnownError("int_type")
     if isinstance(value, str):
-        return unicodedata.normalize("NFKC", value).strip().removeprefix("#")
+        return narrow(value).strip().removeprefix("#")
     return value
 
 

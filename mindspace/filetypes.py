@@ -2,13 +2,13 @@
 
 import mimetypes
 import re
-import unicodedata
 from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import PurePosixPath
 
 from accounts.errors import Invalid, NotFound
 from accounts.names import fold, quoted
+from audit import folding
 from mindspace.limits import LONGEST_NAME
 from mindspace.models import Category, Kind
 
@@ -73,7 +73,7 @@ def name_meant(typed: str, names: Collection[str]) -> str:
     """The name that a person means, in any width, case or separators, or by a part of it."""
     spellings: list[Callable[[str], str]] = [
         str,
-        lambda name: unicodedata.normalize("NFKC", name).casefold(),
+        folding.fold,
         fold,
     ]
     parts: list[Callable[[str], list[str]]] = [

@@ -1,10 +1,9 @@
-import unicodedata
-
 from django.core.exceptions import ValidationError
 from django.db import models
 from pathspec import GitIgnoreSpec
 
 from accounts.models import Developer, Module
+from audit.folding import narrow
 
 
 class Approver(models.Model):
@@ -61,4 +60,4 @@ class ProtectedPath(models.Model):
 
 def comparable(path: str) -> str:
     """Width, case and the direction of slashes never get a path past a pattern."""
-    return unicodedata.normalize("NFKC", path).casefold().replace("\\", "/")
+    return narrow(path).casefold().replace("\\", "/")

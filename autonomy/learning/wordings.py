@@ -1,7 +1,6 @@
 """Keeping the wordings that people have explained. Only a manager lets one write, or spread."""
 
 import re
-import unicodedata
 from typing import Any
 
 from django.db.models import Q
@@ -9,6 +8,7 @@ from django.urls import reverse
 
 from accounts.errors import Conflict
 from accounts.models import Developer
+from audit.folding import narrow
 from audit.masking import mask
 from audit.origin import Origin, the_system
 from audit.trail import image, record
@@ -22,7 +22,7 @@ Reach = Wording.Reach
 
 def key_of(sentence: str) -> str:
     """Width, case, spacing and a closing full stop mean nothing. A question mark does."""
-    plain = unicodedata.normalize("NFKC", sentence).casefold()
+    plain = narrow(sentence).casefold()
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(plain.split())).rstrip("。.!~")
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
 from json import JSONDecodeError
@@ -14,6 +13,7 @@ from django.conf import settings
 
 from accounts.errors import Denied, Invalid, Limited, NotFound, Refusal, Unavailable
 from accounts.names import quoted
+from audit.folding import narrow
 from integrations import outbox
 from integrations.notion.properties import Json, rich_text
 
@@ -35,7 +35,7 @@ def is_set_up() -> bool:
 
 def id_in(pasted: str) -> str:
     """The id in a link to a page or database. A link's `v` names a view, and `p` an open page."""
-    address = unicodedata.normalize("NFKC", pasted).partition("#")[0]
+    address = narrow(pasted).partition("#")[0]
     path, _, query = address.partition("?")
     place = parse_qs(query).get("p", [path])[0]
     if ids := re.findall(r"(?i)[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}(?![\da-f])", place):

@@ -46,7 +46,7 @@ def _read(by: Call, args: ImportRequest) -> Batch:
     people = {each.pk: (each.number, each.name) for each in Developer.objects.people()}
     modules = {each.pk: (each.name, *each.aliases) for each in Module.objects.all()}
     known = (people, modules, localdate())
-    return in_child(drafts.from_file, file.name, content, *known, what="读取表格", seconds=20)
+    return in_child(drafts.from_file, file.name, content, *known, what="读取表格")
 
 
 def _latest_sheet(by: Call) -> facade.File:
@@ -98,7 +98,7 @@ def _preview(by: Call, args: ImportRequest) -> Preview | None:
     if doubts:
         doubtful = sum(bool(draft.doubts) for draft in plan.new)
         question += f"{doubtful} 行有我没认出的内容：工单照建，那几项不填，原文记在描述里。"
-    unseen = drafts.fingerprint_of(repr([draft.values for draft in plan.new]))
+    unseen = [batch.digest, plan.twins]
     return Preview(question, {name: text for name, text in facts.items() if text}, unseen)
 
 

@@ -1,5 +1,4 @@
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ from accounts.modules import output_folder, require_free_names
 from accounts.names import fold
 from approvals.backends import PRACTICE_MODULE
 from approvals.models.releases import ON_PRODUCTION
+from audit.folding import narrow
 from onboarding import levels, readiness
 
 M = TypeVar("M", bound=Model)
@@ -71,7 +71,7 @@ class FolderField(forms.SlugField):
     default_error_messages = {"invalid": "只能用英文字母、数字、- 和 _。中文叫法请写在别名里。"}
 
     def to_python(self, value: Any) -> str | None:
-        return super().to_python(unicodedata.normalize("NFKC", value or "").strip().strip("/"))
+        return super().to_python(narrow(value or "").strip().strip("/"))
 
 
 class AliasesField(forms.CharField):

@@ -1,7 +1,6 @@
 """Labels. One exists for as long as a ticket carries it, in the spelling that came first."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -10,6 +9,7 @@ from django.db.models import QuerySet
 from accounts.errors import Invalid, NotFound
 from accounts.models import Developer
 from accounts.names import Misnamed, quoted
+from audit.folding import fold
 from records.models import Labelling, Ticket
 
 LONGEST_LABEL = 30
@@ -19,7 +19,7 @@ LOOKED_AT = 500
 
 
 def key_of(label: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", label).casefold().split()).lstrip("#")
+    return "".join(fold(label).split()).lstrip("#")
 
 
 def split(text: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Who hears of a ticket's news, and in which words."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from django.urls import reverse
 
 from accounts.actor import Actor
 from accounts.models import Developer, Module
+from audit.folding import fold
 from audit.origin import Origin
 from conversations.notices import tell
 from records.models import Ticket
@@ -26,21 +26,17 @@ _gathered: ContextVar[News | None] = ContextVar("gathered_news", default=None)
 
 def mentioned_in(text: str) -> list[Developer]:
     """By name or number after an @. Chinese has no spaces, so the longest name is the one meant."""
-    plain = _plain(text)
+    plain = fold(text)
     if "@" not in plain:
         return []
     named = defaultdict(list)
     for person in Developer.objects.people():
         for name in (person.name, person.number):
-            named[_plain(name)].append(person)
+            named[fold(name)].append(person)
     names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
     # Neither an email address, nor the start of a longer Latin word.
     found = re.findall(rf"(?<![a-z0-9])@({names})(?!(?<=[a-z0-9])[a-z0-9])", plain)
     return list(dict.fromkeys(person for name in found for person in named[name]))
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def may_mention(by: Origin) -> bool:

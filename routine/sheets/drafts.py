@@ -13,7 +13,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from accounts.names import fold as fold_name
+from accounts.names import fold as name_key
 from accounts.names import quoted
 from audit import days
 from audit.folding import fold
@@ -24,6 +24,7 @@ from records.tickets.wording import headline
 from routine.sheets import reading, values
 from routine.sheets.columns import our_heading
 
+LONGEST_TITLE = 200
 LONGEST_DESCRIPTION = 40_000
 _BULLET = re.compile(r"^(?:[-*•·]\s+(?:\[ ?\]\s*)?|[(（]?\d{1,4}(?:[、)）]|[.．](?!\d))\s*)")
 _DATES = ("due", "created_at", "closed_at")
@@ -47,6 +48,7 @@ class Batch:
     mapping: list[str] = field(default_factory=list)
     unread_columns: list[str] = field(default_factory=list)
     unread_sheets: list[str] = field(default_factory=list)
+    digest: str = ""  # of every draft, for a confirmation to hold on to
 
 
 def fingerprint_of(title: str) -> str:
@@ -82,7 +84,7 @@ class _Drafter:
                 name: mask("\n".join(filter(None, parts)).replace("\r\n", "\n"))
                 for name, parts in cells.items()
             }
-            if not (values.bare(text["title"][:200]) or text.get("description")):
+            if not (name_key(text["title"][:LONGEST_TITLE]) or text.get("description")):
                 batch.left_out.append((number, "没有标题"))
             elif len(text["title"]) + len(text.get("description", "")) > LONGEST_DESCRIPTION:
                 batch.left_out.append((number, f"内容超过 {LONGEST_DESCRIPTION:,} 个字"))
@@ -90,11 +92,18 @@ class _Drafter:
                 batch.left_out.append((number, f"和第 {first} 行一模一样"))
             else:
                 batch.drafts.append(self._draft(number, text))
+        whole = hashlib.sha256()
+        for draft in batch.drafts:
+            whole.update(repr(draft.values).encode())
+        batch.digest = whole.hexdigest()
         return batch
 
     def _draft(self, number: int, text: dict[str, str]) -> Draft:
         title, description = text.pop("title"), text.pop("description", "")
-        title, description = headline(title or description, description if title else "")
+        if 0 < len(title) <= LONGEST_TITLE:
+            title = " ".join(title.splitlines())
+        else:
+            title, description = headline(title or description, description if title else "")
         placed: dict[str, Any] = {}
         doubts = []
         for name, cell in text.items():
@@ -133,14 +142,14 @@ def _by_name(rows: Names) -> dict[str, set[int]]:
     keys = defaultdict(set)
     for key, names in rows.items():
         for name in names:
-            keys[fold_name(name)].add(key)
+            keys[name_key(name)].add(key)
     return dict(keys)
 
 
 def _one(cell: str, known: Mapping[str, set[int]]) -> int:
     """Also as 肥猫（DEV-002）, where each part names the same row."""
-    whole: Iterable[set[int]] = [known[fold_name(cell)]] if fold_name(cell) in known else []
-    parts = [fold_name(part) for part in re.split(r"[()（）,，、;；/\s]+", cell) if fold_name(part)]
+    whole: Iterable[set[int]] = [known[name_key(cell)]] if name_key(cell) in known else []
+    parts = [name_key(part) for part in re.split(r"[()（）,，、;；/\s]+", cell) if name_key(part)]
     found = list(whole) or [known.get(part, set()) for part in parts]
     if not any(found):
         raise ValueError("没找到")

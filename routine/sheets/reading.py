@@ -5,7 +5,7 @@ import io
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from accounts.errors import Invalid, TooLarge
@@ -20,6 +20,8 @@ SEPARATORS = ",\t;|，；"
 
 TOO_LARGE = f"表格最大 {LARGEST_FILE >> 20} MiB，请拆开再导入。"
 UNPACKS_TOO_FAR = "这个表格展开以后太大了，没有导入。请只留下工单那几列，另存一份再试。"
+
+_END = "\0"
 
 Row = list[str]
 
@@ -46,28 +48,24 @@ def read(content: bytes) -> Table:
 
 
 def _read_text(content: bytes) -> Table:
-    text = decode(content).text
-    if "\0" in text:
-        raise Invalid("这个文件不是表格。可以导入 .xlsx 或 .csv。")
     csv.field_size_limit(LARGEST_FILE)
+    text = decode(content).text.replace(_END, "")
+    separator = max(SEPARATORS, key=lambda each: len(_header_of(_split(text, each))[2]))
+    return _table(_header_of(_split(text, separator)), _closed(_split(text, separator)))
 
-    def rows(separator: str) -> Any:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
-    separator = max(SEPARATORS, key=lambda each: len(_header_of(rows(each))[2]))
-    # An open quote would swallow every later row into one cell, and this last one with them.
-    text += f"\n{(end := chr(0))}"
+def _split(text: str, separator: str) -> Iterator[Row]:
+    lines = chain(io.StringIO(text, newline=""), [_END])
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return (row for row in rows if row != [_END])
 
-    def whole() -> Iterator[Row]:
-        for number, row in enumerate(rows(separator), 1):
-            if row != [end]:
-                if row and row[-1].endswith(end):
-                    raise Invalid(
-                        f"第 {number} 行有个引号没有闭合，后面的行分不清了。请改好再导入。"
-                    )
-                yield row
 
-    return _table(_header_of(rows(separator)), whole())
+def _closed(rows: Iterable[Row]) -> Iterator[Row]:
+    """An open quote swallows every later line into one cell, and our last line with them."""
+    for number, row in enumerate(rows, 1):
+        if row and row[-1].endswith(_END):
+            raise Invalid(f"第 {number} 行有个引号没有闭合，后面的行分不清了。请改好再导入。")
+        yield row
 
 
 def _read_workbook(content: bytes) -> Table:
@@ -118,8 +116,11 @@ def _table(found: tuple[int, Row, Columns], rows: Iterable[Row]) -> Table:
     if not header:
         raise Invalid("这个表格是空的。")
     if not columns:
-        seen = "、".join(filter(None, header))[:80]
-        raise Invalid(f"没找到放标题的那一列（第一行是：{seen}）。请把那一列的表头写成「标题」。")
+        seen = "".join(filter(str.isprintable, "、".join(filter(None, header))[:60]))
+        raise Invalid(
+            f"没找到放标题的那一列（第一行是：{seen}）。"
+            "请确认这是 .xlsx 或 .csv 表格，并把那一列的表头写成「标题」。"
+        )
     table = Table([heading.strip() for heading in header], columns, [])
     for number, row in islice(enumerate(rows, 1), above, None):
         if row == header or not any(cell.strip() for cell in row):

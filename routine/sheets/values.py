@@ -7,8 +7,9 @@ from datetime import date, datetime, timedelta
 
 from dateutil import parser
 
+from accounts import names
 from audit import days
-from audit.folding import fold, narrow
+from audit.folding import narrow
 
 BLANKS = {
     "",
@@ -60,24 +61,19 @@ _CHINESE_JIRA = re.compile(r"(\d\d?)/(\d\d?|[一二三四五六七八九十]+)�
 _MONTHS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 
 
-def bare(cell: str) -> str:
-    """Without its decoration: 🔴 High! is high."""
-    return re.sub(r"[\W_]", "", fold(cell))
-
-
 def is_blank(cell: str) -> bool:
-    return bare(cell) in BLANKS and not re.search(r"[^\w\s/—–－-]", cell)
+    return names.fold(cell) in BLANKS and not re.search(r"[^\w\s/—–－-]", cell)
 
 
 def priority_in(cell: str) -> str | None:
-    word = bare(cell)
+    word = names.fold(cell)
     if ours := re.match(r"p([0-3])(?!\d)", word):
         return f"P{ours[1]}"
     return PRIORITIES.get(word.removesuffix("优先级"))
 
 
 def status_in(cell: str) -> str | None:
-    return STATUSES.get(bare(cell))
+    return STATUSES.get(names.fold(cell))
 
 
 def is_day_first(column: Iterable[str]) -> bool | None:

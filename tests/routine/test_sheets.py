@@ -187,6 +187,7 @@ def far_apart(corner):
         ("a.csv", lambda: "甲,乙\n1,2\n", "「标题」"),
         ("a.csv", lambda: '标题,状态\n"甲,进行中\n乙,待处理\n', "第 2 行有个引号"),
         ("a.csv", lambda: "标题,状态\n甲,乙,进行中\n", "第 2 行的格子"),
+        ("a.csv", lambda: "\n", "是空的"),
         ("a.csv", lambda: "标题,状态\n", "没有可以导入的行"),
     ],
 )
