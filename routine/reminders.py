@@ -85,6 +85,7 @@ def card_of(reminder: Reminder) -> Card:
         "heading": str(reminder),
         "to": recipient_name(reminder),
         "state": _state(reminder),
+        "first_at": reminder.first_at.isoformat(),
         "schedule": schedule_of(reminder) if reminder.repeat else "",
         **reminder_data(reminder),
     }

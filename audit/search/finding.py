@@ -69,7 +69,7 @@ def excerpt(text: str, keyword: str) -> str:
     """A line's worth of the text, from just before the first word that it has."""
     folded = fold(text)
     at = min((folded.find(word) for word in words_in(keyword) if word in folded), default=0)
-    start = 0
+    start, at = 0, at if len(text) > EXCERPT else 0
     while (ahead := at - len(fold(text[:start])) - EXCERPT // 4) > 0:  # … folds to three dots
         start += max(1, ahead // 3)
     line = " ".join(text[start : start + EXCERPT].split())

@@ -57,10 +57,10 @@ def _latest_sheet(by: Call) -> facade.File:
     raise Missing("file", "缺少文件（file）或标题（titles）。", question)
 
 
-def _listed(lines: Iterable[str], between: str = "\n") -> str:
+def _listed(lines: Iterable[str], between: str = "\n", most: int = MOST_LISTED) -> str:
     every = list(lines)
-    more = [f"……一共 {len(every)} 项"] if len(every) > MOST_LISTED else []
-    return between.join([*every[:MOST_LISTED], *more])
+    more = [f"……一共 {len(every)} 项"] if len(every) > most else []
+    return between.join([*every[:most], *more])
 
 
 def _in_doubt(new: list[drafts.Draft]) -> list[str]:
@@ -86,10 +86,10 @@ def _preview(by: Call, args: ImportRequest) -> Preview | None:
     doubts = _in_doubt(plan.new)
     facts = {
         "文件": batch.source,
-        "各列": "\n".join(batch.mapping),
+        "各列": "；".join(batch.mapping),
         "不导入的列": _listed(batch.unread_columns, "、"),
         "不导入的工作表": _listed(batch.unread_sheets, "、"),
-        "新建": _listed(draft.values["title"] for draft in plan.new),
+        "新建": _listed((d.values["title"] for d in plan.new), most=5 if batch.source else 50),
         "有疑问": _listed(doubts),
         "已经有了": _listed(f"第 {row} 行是 #{number}" for row, number in plan.twins),
         "不导入的行": _listed(f"第 {row} 行：{why}" for row, why in batch.left_out),

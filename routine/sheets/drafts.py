@@ -63,11 +63,15 @@ def from_titles(titles: Sequence[str], today: date) -> Batch:
 def from_file(name: str, content: bytes, people: Names, modules: Names, today: date) -> Batch:
     table = reading.read(content)
     mapping = [
-        f"{'、'.join(dict.fromkeys(table.header[at] for at in places))} → {our_heading(meaning)}"
+        _paired("、".join(dict.fromkeys(table.header[at] for at in places)), our_heading(meaning))
         for meaning, places in sorted(table.columns.items(), key=lambda each: each[1])
     ]
     batch = Batch(name, [], [], mapping, list(dict.fromkeys(table.unread)), table.other_sheets)
     return _Drafter(people, modules, today).fill(batch, table.rows)
+
+
+def _paired(theirs: str, ours: str) -> str:
+    return ours if theirs == ours else f"{theirs} → {ours}"
 
 
 class _Drafter:

@@ -1,3 +1,4 @@
+from conversations.inbox import inbox_of
 from routine.tasks import send_mornings
 from tests.support.state import notices_of
 
@@ -39,7 +40,7 @@ def test_a_morning_comes_once_on_working_days_to_those_with_something_pressing(o
     assert mornings("桔子") == []
 
 
-def test_mornings_can_be_turned_off_and_never_speak_of_practice(on, manager, visit, api):
+def test_mornings_can_be_turned_off_and_never_speak_of_practice(on, manager, visit, api, team):
     manager.data("create_ticket", title="晚了", assignee="肥猫", due="2027-03-01")
     api("桔子", level=1).data("create_ticket", title="练习", assignee="桔子", due="2027-03-01")
     page = visit("肥猫")
@@ -50,6 +51,7 @@ def test_mornings_can_be_turned_off_and_never_speak_of_practice(on, manager, vis
     page.submit("/account/morning", wanted="yes")
     send_mornings()
     assert len(mornings("肥猫")) == 1
+    assert "P2 · 今天到期 #1 晚了" in page.read(inbox_of(team("肥猫")).get_absolute_url())
 
 
 def test_activity_tells_a_period_for_the_team_or_one_member(on, he, manager, api):
