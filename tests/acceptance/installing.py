@@ -3,44 +3,24 @@
 It downloads the dependencies, so `make test` leaves it out.
 """
 
-import os
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.support.doors import wait_until
-from tests.support.installation import Installation
-
-ROOT = Path(__file__).parents[2]
-
-
-class Installed(Installation):
-    def _launch(self, launcher, *words, **options):
-        command = [self.folder.parent / "venv/bin/guanghu", *words, *self.flags]
-        variables = os.environ | self.environment | {"PYTHONPATH": ""}
-        return launcher(command, env=variables, cwd=self.folder.parent, text=True, **options)
-
-
-def run(*command):
-    subprocess.run(command, check=True)
+from tests.support.installing import ROOT, Installed, install, run
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_main_job(source, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    pip = tmp_path / "venv/bin/pip"
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
-        run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+        run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", tmp_path, ROOT)
         (package,) = tmp_path.glob("guanghu-*.whl")
-    pins = re.sub(r" \\\n(\s+--hash.*\n)+", "\n", (ROOT / "requirements.lock").read_text())
-    (tmp_path / "pins.txt").write_text(pins)
-    run(pip, "install", "--quiet", "--no-compile", "--constraint", tmp_path / "pins.txt", package)
+    program = install(package, (ROOT / "requirements.lock").read_text(), tmp_path / "venv")
 
-    installed = Installed(tmp_path / "data").start()
+    installed = Installed(program, tmp_path / "data").start()
     try:
         browser = installed.visit("TCS-0002")
         with browser.tab() as tab:
