@@ -2,9 +2,8 @@ FROM python:3.12-slim
 
 WORKDIR /source
 COPY . .
-# The lock holds the development tools too; as constraints, only what the app needs is installed.
-RUN grep == requirements.lock | sed 's/ \\$//' > /tmp/constraints.txt \
- && pip install --no-cache-dir --constraint /tmp/constraints.txt . \
+RUN pip install --no-cache-dir --require-hashes --requirement requirements.lock \
+ && pip install --no-cache-dir --no-deps . \
  && rm -r /source \
  && useradd --create-home guanghu \
  && install --directory --owner guanghu --mode 700 /data

@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.onboarding",
     "tests.support.releases",
     "tests.support.stores",
+    "tests.support.tiers",
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
