@@ -3,9 +3,12 @@
 Run from the project's root: python -m benchmarks.understanding
 """
 
+import os
 import time
 from functools import partial
 from statistics import median, quantiles
+
+import django
 
 LIMIT = 20_000  # characters in a message
 LONG_MESSAGES = {
@@ -30,18 +33,21 @@ def seconds(work):
 
 
 def main():
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
     started = time.process_time()
-    from intents.understanding import understand
-    from intents.understanding.examples import EXAMPLE_TEAM, training_examples
+    import understanding.marking  # noqa: F401
+    from tests.understanding.reading import understood as read
+    from understanding.training import days, examples
 
     imported = time.process_time()
-    read = partial(understand, directory=EXAMPLE_TEAM)
     read("把12号工单关了")
     print(
         f"import {imported - started:.2f} s, first sentence {time.process_time() - imported:.2f} s"
     )
 
-    times = [1000 * seconds(partial(read, example.text)) for example in training_examples()]
+    turns = examples.examples_of(map(days.read_day, sorted(days.FOLDER.glob("[a-z]-*.txt"))))
+    times = [1000 * seconds(partial(read, example.text)) for example in turns]
     slowest = quantiles(times, n=100)[-1]
     print(f"a sentence: median {median(times):.2f} ms, 99th percentile {slowest:.2f} ms")
 

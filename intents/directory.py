@@ -1,6 +1,6 @@
 from accounts.models import Developer, Module
 from audit.compiled import compiled
-from intents.understanding.types import Directory
+from understanding.types import Directory
 
 _members = compiled(lambda: Developer.objects.values_list("number", "name", "is_agent"))
 _modules = compiled(lambda: Module.objects.values_list("name", "aliases"))

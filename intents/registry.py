@@ -12,7 +12,7 @@ from audit.trail import Image
 from conversations.messages import Card
 from conversations.models import Conversation
 from intents.arguments import Arguments
-from intents.understanding.types import Focus
+from understanding.types import Focus
 
 
 @dataclass(frozen=True)

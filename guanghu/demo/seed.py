@@ -35,6 +35,12 @@ def seed(password: str) -> None:
     system = the_system()
     record(system, "create_demo", "创建了演示数据")
     create_team(system, make_password(password))
+    fill()
+
+
+@exclusive()
+def fill() -> None:
+    """The team's site and records."""
     create_site()
     speaking = {
         person.name: acting(person, Door.SYSTEM, environment=Environment.PRODUCTION)

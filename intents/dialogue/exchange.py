@@ -18,8 +18,8 @@ from intents import confirmations
 from intents.dialogue import wording
 from intents.dialogue.memory import Awaited, Errand, Memory, Pending, Puzzle
 from intents.directory import load_directory
-from intents.understanding.types import Directory, Reading
 from onboarding import tour
+from understanding.types import Directory, Reading
 
 QUESTION_LIFETIME = timedelta(minutes=30)
 
@@ -87,5 +87,7 @@ class Exchange:
         """Saves the replies after what was said, with the memory and any other `changes`."""
         answers = [] if self.memory.puzzle else [each for each in self.replies if each.status]
         messages = [*said, *self.replies, *tour.after_turn(self.developer, answers)]
+        clock = self.conversation.clock + len(messages)
+        self.memory.attention = self.memory.attention.model_copy(update={"clock": clock})
         append(self.conversation, messages, memory=self.memory.model_dump(mode="json"), **changes)
         return Turn(self.conversation, messages, self.outcomes, self.memory.puzzle)

@@ -2,14 +2,24 @@
 
 from accounts.names import fold
 from autonomy.learning import wordings
+from intents.dialogue.attention import PEOPLE
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.focus import Attention, understand_in_context
 from intents.dialogue.memory import Errand
 from intents.registry import OPERATIONS
-from intents.understanding.senses import read_words
-from intents.understanding.types import Reading, Talk, Understanding
+from understanding.types import Reading, Talk, Understanding
 
-_NO_ORDER = ("not", "cancel", "ask", "how", "if", "later", "said", "fiction")
+# Arguments that may have come from the conversation or the clock.
+_POINTING = (
+    *PEOPLE,
+    "ticket",
+    "tickets",
+    "duplicate_of",
+    "module",
+    "due",
+    "at",
+    "entry",
+    "reminder",
+)
 
 
 def recall(exchange: Exchange, heard: Understanding) -> Reading | None:
@@ -20,14 +30,14 @@ def recall(exchange: Exchange, heard: Understanding) -> Reading | None:
     if wording is None or wording.operation not in OPERATIONS:
         return None
     reading = Reading(wording.operation, wording.arguments)
-    return reading if _may_mean(exchange, exchange.text, reading) else None
+    return reading if _may_mean(exchange.text, reading) else None
 
 
 def note_pick(exchange: Exchange, picked: Errand) -> None:
     sentence, (reading, *more) = picked.sentence, picked.orders
     if more or len(sentence) > wordings.LONGEST or exchange.developer.is_agent:
         return
-    if not (_may_mean(exchange, sentence, reading) and _stands_alone(exchange, sentence, reading)):
+    if not (_may_mean(sentence, reading) and _stands_alone(exchange, sentence, reading)):
         return
     wording = wordings.learn(
         exchange.developer,
@@ -41,17 +51,18 @@ def note_pick(exchange: Exchange, picked: Errand) -> None:
         exchange.replies[-1].text += "这个说法我记住了，下次就不问了。"
 
 
-def _may_mean(exchange: Exchange, sentence: str, reading: Reading) -> bool:
-    """A sentence that negates, asks or supposes never writes unasked, whoever accepted it."""
-    return not OPERATIONS[reading.operation].writes or not any(
-        word.has(*_NO_ORDER) or word.word == "?"
-        for word in read_words(sentence, exchange.directory)
-    )
+def _may_mean(sentence: str, reading: Reading) -> bool:
+    """A question never writes unasked, whoever accepted it. `recall` keeps negations out."""
+    return not (OPERATIONS[reading.operation].writes and sentence.rstrip()[-1] in "?？吗呢")
 
 
 def _stands_alone(exchange: Exchange, sentence: str, reading: Reading) -> bool:
-    """What 它 meant this time is not what it will mean the next."""
-    spelled_out = all(fold(str(value)) in fold(sentence) for value in reading.arguments.values())
-    if spelled_out and "ticket" not in reading.arguments:  # the 2 of 第2个 is no ticket's number
-        return True
-    return reading in understand_in_context(sentence, exchange.directory, Attention()).suggestions
+    """What 它 or 第2个 meant this time is not what it will mean the next."""
+    names = {number: (name,) for number, name in exchange.directory.people}
+    names |= dict(exchange.directory.modules)  # type: ignore[arg-type]
+    pointed = [str(value) for name, value in reading.arguments.items() if name in _POINTING]
+    return not reading.unclear and all(
+        "第" not in sentence
+        and any(fold(name) in fold(sentence) for name in (each, *names.get(each, ())))
+        for each in pointed
+    )

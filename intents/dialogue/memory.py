@@ -7,9 +7,9 @@ from enum import StrEnum
 from pydantic import BaseModel, Field
 
 from audit.models import Door
-from intents.dialogue.focus import Attention
+from intents.dialogue.attention import Attention
 from intents.registry import OPERATIONS
-from intents.understanding.types import Reading, Talk
+from understanding.types import Reading, Talk
 
 
 class Errand(BaseModel, frozen=True):
@@ -32,12 +32,14 @@ class Errand(BaseModel, frozen=True):
         first, *later = self.orders
         return self.with_orders(Reading(first.operation, first.arguments | arguments), *later)
 
+    def with_answer(self, argument: str, value: object) -> "Errand":
+        return self.with_orders(self.orders[0].answered(argument, value), *self.orders[1:])
+
 
 class Awaited(StrEnum):
     CONFIRMATION = "confirmation"  # 确认执行, for the first order
     ANSWER = "answer"  # an argument of the first order
     YES = "yes"  # to all of the orders, which are only a guess
-    CHOICE = "choice"  # of one of the orders, which are rival guesses
 
 
 class Pending(BaseModel):
@@ -54,11 +56,12 @@ class Pending(BaseModel):
     # For an answer:
     argument: str = ""
     guess: str | int | None = None  # the value that 是 stands for
+    options: tuple[str | int, ...] = ()  # the values that 第一个 and so on stand for
     repeated: bool = False  # asked twice already
 
     @property
     def is_guess(self) -> bool:
-        return self.awaited in (Awaited.YES, Awaited.CHOICE)
+        return self.awaited == Awaited.YES
 
 
 class Puzzle(BaseModel):
@@ -68,6 +71,7 @@ class Puzzle(BaseModel):
     door: Door
     talk: Talk
     guesses: tuple[Reading, ...] = ()
+    undone: tuple[str, ...] = ()
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
 
 

@@ -1,7 +1,5 @@
 """Taking an errand's orders through the gate, and asking for whatever they still need."""
 
-from dataclasses import replace
-
 from accounts.names import Misnamed
 from conversations.models import Status
 from intents import gate
@@ -12,7 +10,6 @@ from intents.dialogue.memory import Errand
 from intents.dialogue.wording import reply_of
 from intents.gate import Verdict
 from intents.registry import OPERATIONS, Call
-from intents.understanding.types import NO_FOCUS, Focus
 
 
 def carry_out(exchange: Exchange, errand: Errand, token: str | None = None) -> Verdict | None:
@@ -34,6 +31,9 @@ def _run(exchange: Exchange, errand: Errand, token: str | None) -> Verdict | Non
     if order.operation not in OPERATIONS:
         sorry = "这件事我听懂了，但现在还不会做。"
         exchange.say(sorry, Status.FAILED, operation=order.operation, arguments=order.arguments)
+        return None
+    if order.unclear:
+        questions.ask_about(exchange, errand, order.unclear)
         return None
     # The audit shows the order together with the answer that completed it.
     sentence = " → ".join(dict.fromkeys([errand.sentence, exchange.text]))
@@ -69,19 +69,5 @@ def report(exchange: Exchange, by: Call, verdict: Verdict) -> None:
     reply = reply_of(by, verdict, exchange.directory)
     exchange.replies.append(reply)
     exchange.outcomes.append((reply, verdict.result.data))
-    if (focus := _focus_after(by, verdict)) is not None:
-        memory = exchange.memory
-        memory.attention = memory.attention.turned_to(focus, verdict.arguments.get("ticket"))
-
-
-def _focus_after(by: Call, verdict: Verdict) -> Focus | None:
-    """None if 它 still means what it did."""
-    named, shown = verdict.arguments, verdict.result.focus
-    if verdict.status != Status.DONE:  # what was named may not exist, but 它 means nothing older
-        if isinstance(ticket := named.get("ticket"), int):
-            return Focus((ticket,))
-        return NO_FOCUS if verdict.status not in (Status.ASK, Status.CONFIRM) else None
-    if shown is not None:
-        return replace(shown, module=shown.module or named.get("module"))
-    made_or_listed = OPERATIONS[by.operation].writes or (verdict.result.card or {}).get("rows")
-    return Focus(module=named.get("module")) if made_or_listed else None
+    memory = exchange.memory
+    memory.attention = memory.attention.after(by.operation, verdict, exchange.developer.number)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from accounts.models import Developer
 from accounts.names import fold
 from intents.registry import OPERATIONS
-from intents.understanding.types import Talk
+from understanding.types import Talk
 
 LONGEST_REMARK = 60  # a longer message is about more than any one word in it
 
@@ -37,7 +37,7 @@ def phrase_for(text: str) -> str | None:
 
 def small_talk(text: str, talk: Talk, developer: Developer) -> str:
     """The answer to a sentence that is no order."""
-    answer = phrase_for(text) if talk == Talk.OTHER else None
+    answer = phrase_for(text) if talk in (Talk.OTHER, Talk.CANNOT) else None
     may_file = OPERATIONS["create_ticket"].is_open_to(developer)
     example = "建个工单：登录页白屏" if may_file else "我的进度"
     line: str = answer or _phrases["talk"].get(talk) or _phrases["talk"][Talk.OTHER]

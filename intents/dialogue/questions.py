@@ -1,14 +1,15 @@
 """Every way in which 铸渊 asks. Each notes what it then waits for."""
 
 from collections.abc import Iterable
+from dataclasses import astuple, replace
 from typing import Any
 
-from accounts.names import Misnamed
+from accounts.names import Misnamed, quoted
 from conversations.models import Status
 from intents.dialogue.exchange import Exchange
 from intents.dialogue.memory import Awaited, Errand
-from intents.dialogue.wording import describe
 from intents.registry import OPERATIONS, Preview
+from understanding.types import Unclear
 
 MOST_MODULES_OFFERED = 6
 
@@ -38,9 +39,34 @@ def ask_for_missing(exchange: Exchange, errand: Errand, argument: str) -> None:
 
 def ask_about_name(exchange: Exchange, errand: Errand, mistake: Misnamed) -> None:
     """The last reply has asked 你是说 … 吗, so a 是 has to work."""
-    for argument, value in errand.orders[0].arguments.items():
-        if value == mistake.typed:
+    first, *later = errand.orders
+    for argument, value in first.arguments.items():
+        if mistake.typed in map(str, value if isinstance(value, list) else [value]):
+            doubted = replace(first, unclear=Unclear(argument, mistake.typed))
+            errand = errand.with_orders(doubted, *later)
             await_answer(exchange, errand, argument, mistake.nearest, [mistake.nearest])
+            return
+
+
+def ask_about(exchange: Exchange, errand: Errand, unclear: Unclear) -> None:
+    """For words that fit several things, or none."""
+    order, (argument, words, candidates) = errand.orders[0], astuple(unclear)
+    field = OPERATIONS[order.operation].arguments.model_fields.get(argument)
+    what = "工单" if argument in ("ticket", "duplicate_of") or not field else field.title
+    if candidates:
+        listed = "".join(f"\n{n}. {name}" for n, (_, name) in enumerate(candidates, 1))
+        question = f"{quoted(words) if words else '你'}说的{what}是哪一个？{listed}"
+    elif words:
+        question = f"我没认出{quoted(words)}指的是哪个{what}，所以还没动。换个说法再告诉我一次？"
+    else:
+        question = "是哪个工单？" if what == "工单" else f"好，请告诉我{what}。"
+    exchange.say(question, Status.ASK, operation=order.operation, arguments=order.arguments)
+    exchange.outcomes.append((exchange.replies[-1], None))
+    values = tuple(value for value, _ in candidates)
+    guess = values[0] if len(values) == 1 else None
+    card = exchange.wait_for(Awaited.ANSWER, errand, argument=argument, guess=guess, options=values)
+    if options := [_button(name, f"第{n}个") for n, (_, name) in enumerate(candidates, 1)]:
+        exchange.replies[-1].card = card | {"options": [*options, _button("都不是", "都不是")]}
 
 
 def await_answer(
@@ -49,11 +75,8 @@ def await_answer(
     argument: str,
     guess: str | int | None = None,
     offered: Iterable[str] = (),
-    repeated: bool = False,
 ) -> None:
-    card = exchange.wait_for(
-        Awaited.ANSWER, errand, argument=argument, guess=guess, repeated=repeated
-    )
+    card = exchange.wait_for(Awaited.ANSWER, errand, argument=argument, guess=guess)
     if options := [_button(name, name) for name in offered]:
         exchange.replies[-1].card = card | {"options": [*options, _button("取消", "取消")]}
 
@@ -69,23 +92,6 @@ def ask_whether(exchange: Exchange, errand: Errand, opening: str = "") -> None:
     options = [_button("是", "是"), _button("不是", "不是")]
     card = exchange.wait_for(Awaited.YES, errand) | {"options": options}
     exchange.say(question, Status.ASK, card=card)
-
-
-def ask_which(exchange: Exchange, errand: Errand, opening: str = "") -> None:
-    numbered = list(enumerate(errand.orders, 1))
-    listed = "".join(
-        f"\n{n}. {describe([o], exchange.directory, in_full=True)}" for n, o in numbered
-    )
-    options = [_button(f"{n}. {OPERATIONS[o.operation].label}", f"第{n}个") for n, o in numbered]
-    card = exchange.wait_for(Awaited.CHOICE, errand)
-    card["options"] = [*options, _button("都不是", "都不是")]
-    opening = opening or "我拿不准你的意思，所以还没动。"
-    exchange.say(f"{opening}你想要哪一个？说编号就好。{listed}", Status.ASK, card=card)
-
-
-def offer(exchange: Exchange, guesses: Errand) -> None:
-    ask = ask_whether if len(guesses.orders) == 1 else ask_which
-    ask(exchange, guesses)
 
 
 def _button(label: str, says: str) -> dict[str, Any]:

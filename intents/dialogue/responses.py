@@ -1,37 +1,39 @@
 """What 铸渊 does with one message, given what it was waiting for."""
 
+from accounts.models import Level
+from accounts.names import quoted
 from conversations.messages import revise_cards
 from conversations.models import Status
 from integrations import llm
 from intents import confirmations
 from intents.dialogue import answers, learning, questions
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.focus import Attention, understand_in_context
 from intents.dialogue.memory import Awaited, Pending, Puzzle
 from intents.dialogue.orders import carry_out
 from intents.dialogue.phrases import phrase_for, small_talk
-from intents.directives.recognition import recognise
 from intents.registry import OPERATIONS
-from intents.understanding import is_cancellation, read_consent
-from intents.understanding.types import Directory, Reading, Talk, Understanding
+from understanding.decisions import read_consent
+from understanding.types import Reading, Talk, Understanding
 
-
-def read(exchange: Exchange) -> Understanding:
-    """The one place where a turn's text and memory are read. No lock is held, nor may it write."""
-    return hear(exchange.text, exchange.directory, exchange.memory.attention)
+FOR_THE_MODEL = (Talk.OTHER, Talk.NOT_NOW, Talk.CANNOT)
 
 
 def respond(exchange: Exchange, heard: Understanding, button: str = "") -> None:
     """`button` is the subject of the card whose button sent the text, if one did."""
     pending, exchange.memory.pending = exchange.memory.pending, None
+    attention = exchange.memory.attention.caught_up(exchange.conversation)
+    guessed = tuple(number for guess in heard.suggestions for number in guess.tickets)
+    exchange.memory.attention = attention.turned_to(heard.tickets or guessed, heard.person)
     taken_up = False
     if button and button != (pending and pending.subject):
         _mention_lapse(exchange, pending)
         exchange.say("这张卡片已经失效了，我什么都没做。需要的话请再说一遍。", Status.FAILED)
     elif pending is None:
         _start_afresh(exchange, heard)
-    elif not (taken_up := answers.take_up(exchange, pending)):
+    elif not (taken_up := answers.take_up(exchange, pending, heard)):
         _let_go(exchange, pending, heard)
+    elif heard.undone:
+        exchange.replies[-1].text += _not_done(heard.undone)
     _close(pending, taken_up)
 
 
@@ -55,21 +57,8 @@ def _mention_lapse(exchange: Exchange, pending: Pending | None) -> None:
         exchange.mention(lapse)
 
 
-def hear(text: str, directory: Directory, attention: Attention | None = None) -> Understanding:
-    """How a message is read, in the chat and by the commands that show and score it."""
-    text = text.strip()
-    # Words that only make sense in a dialogue are kept from the engine, and so from the model.
-    if read_consent(text, directory) or answers.is_stalling(text):
-        return Understanding(talk=Talk.ASSENT)
-    if directive := recognise(text, directory):
-        return directive
-    return understand_in_context(text, directory, attention or Attention())
-
-
 def _start_afresh(exchange: Exchange, heard: Understanding) -> None:
-    if not heard.orders and is_cancellation(exchange.text):
-        exchange.say("好的。现在没有等着办的事；已经办了的不会因此撤销，想改回来请再说一句。")
-    elif not heard.orders and read_consent(exchange.text, exchange.directory):
+    if read_consent(exchange.text, exchange.directory):
         exchange.say("现在没有等你确认的操作，我什么都没做。")
     else:
         _act(exchange, heard)
@@ -78,35 +67,60 @@ def _start_afresh(exchange: Exchange, heard: Understanding) -> None:
 def _act(exchange: Exchange, heard: Understanding) -> None:
     if heard.orders:
         carry_out(exchange, exchange.errand(heard.orders))
+        _account_for(exchange, heard.undone)
         return
     if learned := learning.recall(exchange, heard):
         carry_out(exchange, exchange.errand([learned]))
         return
-    guesses = tuple(
-        guess
-        for guess in heard.suggestions
-        if guess.operation in OPERATIONS
-        and OPERATIONS[guess.operation].is_open_to(exchange.developer)
+    puzzle = Puzzle(
+        text=exchange.text,
+        door=exchange.door,
+        talk=heard.talk,
+        guesses=_offerable(exchange, heard),
+        undone=heard.undone,
     )
-    puzzle = Puzzle(text=exchange.text, door=exchange.door, talk=heard.talk, guesses=guesses)
-    has_phrase = not guesses and phrase_for(exchange.text)
-    exchange.puzzled = heard.talk == Talk.OTHER and not has_phrase
-    if llm.is_set_up() and heard.talk in (Talk.OTHER, Talk.NOT_NOW):
+    has_phrase = not puzzle.guesses and phrase_for(exchange.text)
+    exchange.puzzled = heard.talk in (Talk.OTHER, Talk.CANNOT) and not has_phrase
+    if llm.is_set_up() and heard.talk in FOR_THE_MODEL:
         exchange.memory.puzzle = puzzle
     else:
         answer_unaided(exchange, puzzle)
 
 
+def _account_for(exchange: Exchange, undone: tuple[str, ...]) -> None:
+    """Names what the orders left over, and lets a model try it."""
+    if undone:
+        exchange.replies[-1].text += _not_done(undone)
+    if undone and llm.is_set_up() and not exchange.memory.pending:
+        left = "，".join(undone)
+        exchange.memory.puzzle = Puzzle(text=left, door=exchange.door, talk=Talk.CANNOT)
+
+
+def _not_done(undone: tuple[str, ...]) -> str:
+    return f"{'、'.join(quoted(each.strip(' ，。；,;')) for each in undone)}这部分我没有办。"
+
+
+def _offerable(exchange: Exchange, heard: Understanding) -> tuple[Reading, ...]:
+    guesses, speaker = heard.suggestions, exchange.developer
+    if heard.talk == Talk.COMPLAINT and speaker.level < Level.EXECUTOR:  # or nobody would see it
+        guesses = (Reading("report_problem", guesses[0].arguments),)
+    allowed = all(OPERATIONS[guess.operation].is_open_to(speaker) for guess in guesses)
+    return guesses if allowed else ()
+
+
 def answer_unaided(exchange: Exchange, puzzle: Puzzle) -> None:
-    if puzzle.guesses:
-        questions.offer(exchange, exchange.errand(puzzle.guesses))
-    else:
+    if not puzzle.guesses:
         exchange.say(small_talk(puzzle.text, puzzle.talk, exchange.developer))
+        return
+    opening = "听起来是出问题了，我还没有记下。" if puzzle.talk == Talk.COMPLAINT else ""
+    if puzzle.undone:
+        opening = f"{'、'.join(map(quoted, puzzle.undone))}我办不到，所以还没动。不算它的话，"
+    questions.ask_whether(exchange, exchange.errand(puzzle.guesses), opening)
 
 
 def _let_go(exchange: Exchange, pending: Pending, heard: Understanding) -> None:
     """The message is no answer. Whatever that leaves undone is named."""
-    if answers.is_no(exchange.text):
+    if heard.talk == Talk.REFUSAL:
         undone = exchange.describe(*pending.errand.orders)
         wrong_guess = "好，是我猜错了，什么都没动。换个说法再告诉我一次？"
         exchange.say(wrong_guess if pending.is_guess else f"好的，已取消：{undone}。")
@@ -117,16 +131,16 @@ def _let_go(exchange: Exchange, pending: Pending, heard: Understanding) -> None:
             exchange.say(_lapse(exchange, pending))
             return
     elif unplaced and _is_still_at_it(pending, heard.talk):
-        answers.ask_again(exchange, pending)
+        answers.ask_again(exchange, pending, is_pause=heard.talk == Talk.PAUSE)
         return
     _mention_lapse(exchange, pending)
     _act(exchange, heard)
 
 
 def _is_still_at_it(pending: Pending, talk: Talk) -> bool:
-    """A bare 好 decides nothing. A question gets one more try before it is given up."""
-    unread = pending.awaited == Awaited.ANSWER and talk == Talk.OTHER
-    return (talk == Talk.ASSENT or unread) and not pending.repeated
+    """A pause is waited out. After a bare 好 or a remark, a question gets one more try."""
+    unread = pending.awaited == Awaited.ANSWER and talk in (Talk.OTHER, Talk.NOT_NOW)
+    return talk == Talk.PAUSE or ((talk == Talk.ASSENT or unread) and not pending.repeated)
 
 
 def _lapse(exchange: Exchange, pending: Pending) -> str:

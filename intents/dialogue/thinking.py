@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections import defaultdict
+from copy import copy
 from dataclasses import replace
 
 from channels.layers import get_channel_layer
@@ -28,7 +29,7 @@ from intents.dialogue.responses import answer_unaided
 from intents.llm.consultation import Advice, Consultation
 from intents.llm.talk import presentable, whole_clauses
 from intents.registry import OPERATIONS
-from intents.understanding.types import Talk
+from understanding.types import Talk
 
 INTERRUPTED = "这句话我还没想明白，所以什么都没做。先看你的下一句。"
 DRAFT_INTERVAL = 0.1  # seconds
@@ -97,7 +98,9 @@ def think(turn: Turn) -> Turn | None:
 def _consult(turn: Turn, may_propose: bool) -> Advice:
     conversation = Conversation.objects.select_related("owner").get(pk=turn.conversation.pk)
     focus = Memory.model_validate(conversation.memory).attention.latest
-    said = turn.messages[0]
+    assert turn.puzzle
+    said = copy(turn.messages[0])
+    said.text = turn.puzzle.text  # less than the message, if the rest of it has been done
     consultation = Consultation(conversation.owner, conversation, said, may_propose)
     deadline = time.monotonic() + settings.LLM_TIMEOUT
     return consultation.hold(focus, deadline, _streamer(conversation, said))
@@ -140,7 +143,9 @@ def _settle(conversation_id: str, puzzle_id: str, advice: Advice) -> Turn | None
     elif not exchange.replies:
         answer_unaided(exchange, puzzle)
     elif doubts := exchange.errand(puzzle.guesses).writes:
-        questions.offer(exchange, exchange.errand(doubts))  # it may have been an order after all
+        questions.ask_whether(
+            exchange, exchange.errand(doubts)
+        )  # it may have been an order after all
     return exchange.store()
 
 

@@ -33,11 +33,11 @@ from conversations import titles
 from conversations.messages import conversation_of
 from conversations.models import Conversation, Message
 from intents.arguments import LONGEST_MESSAGE
-from intents.dialogue import responses, thinking, wording
+from intents.dialogue import reading, responses, thinking, wording
 from intents.dialogue.exchange import Exchange, Turn
 from intents.directory import load_directory
 from intents.registry import OPERATIONS
-from intents.understanding.types import Reading
+from understanding.types import Reading
 
 LONGEST_WAIT = 60  # seconds, for one's own earlier message
 
@@ -95,7 +95,7 @@ def _attempt(said: Said, text: str) -> Turn:
         responses.obey(exchange, said.order)
     else:
         # Kept by key, so that a turn which starts over for another reason is not read twice.
-        heard = unlocked(("reading", repr(footing)), lambda: responses.read(exchange))
+        heard = unlocked(("reading", repr(footing)), lambda: reading.read(exchange))
         responses.respond(exchange, heard, said.button)
 
     message = Message(

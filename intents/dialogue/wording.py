@@ -9,8 +9,8 @@ from audit.models import Door, Environment
 from conversations.models import Message, Status
 from intents.gate import Verdict
 from intents.registry import OPERATIONS, Call
-from intents.understanding.types import Directory, Reading
 from onboarding.levels import level_name
+from understanding.types import Directory, Reading
 
 MOST_DESCRIBED = 5
 LONGEST_VALUE = 40

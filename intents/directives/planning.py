@@ -14,7 +14,7 @@ from intents.directives.recognition import RUN, read_sentence
 from intents.directives.steps import asked_by
 from intents.models import Step
 from intents.registry import OPERATIONS, Call, Mandate
-from intents.understanding.types import Directory, Reading
+from understanding.types import Directory, Reading
 
 FORBIDDEN = {
     "switch_environment": "切换环境",

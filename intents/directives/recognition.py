@@ -3,9 +3,10 @@
 import re
 
 from accounts.names import plain_id
+from intents.context import context_for
 from intents.directives.reader import ID, Document, read
-from intents.understanding import understand
-from intents.understanding.types import Directory, Reading, Talk, Understanding
+from understanding.reader import understand
+from understanding.types import Directory, Reading, Talk, Understanding
 
 RUN = "run_directive"
 LONGEST_CALL = 200  # characters of a message that only names a directive
@@ -38,7 +39,7 @@ _MEMBER = re.compile(r"(?:DEV|TCS|AG-[A-Z]{2})-\d+|\D+")  # a person, an agent o
 
 def _read(text: str, directory: Directory) -> Understanding:
     """The one place where directives call the reader."""
-    return understand(text, directory)
+    return understand(text, context_for(directory))
 
 
 def read_sentence(text: str, directory: Directory) -> Understanding:

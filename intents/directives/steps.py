@@ -10,7 +10,7 @@ from intents.arguments import Missing
 from intents.directives.reader import LABELLED, Written
 from intents.directives.recognition import read_sentence
 from intents.registry import OPERATIONS
-from intents.understanding.types import Directory, Reading
+from understanding.types import Directory, Reading
 
 # A read shows things and judges none, so 检查备份是否成功 or 清理日志 would get a false ✅.
 _ONLY_LOOKS = re.compile(r"请?(?:查|看|列出|显示)(?!.*(?:是否|并|然后|再|后|[，,；;、])).{0,40}")

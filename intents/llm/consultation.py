@@ -22,7 +22,7 @@ from intents.gate import Verdict
 from intents.llm import prompt
 from intents.llm.talk import presentable
 from intents.registry import OPERATIONS, Call, Operation, open_to
-from intents.understanding.types import Focus, Reading
+from understanding.types import Focus, Reading
 
 MOST_ROUNDS = 3
 LONGEST_RESULT = 6000  # characters of one read that the model is shown

@@ -8,8 +8,8 @@ from conversations.models import Conversation, Message, Status
 from integrations.llm import Json
 from intents.dialogue.phrases import TOPICS
 from intents.registry import OPERATIONS, Operation, tool_of
-from intents.understanding.types import Directory, Focus
 from onboarding.levels import level_name
+from understanding.types import Directory, Focus
 
 REMEMBERED_MESSAGES = 12
 LONGEST_REMEMBERED = 500

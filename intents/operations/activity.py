@@ -12,9 +12,9 @@ from audit.paging import stretch
 from intents.arguments import Arguments, DeveloperName, Span
 from intents.listing import badge, link, table
 from intents.registry import Call, Result, operation
-from intents.understanding.types import Focus
 from records.models import MaintenanceEntry, Syslog, Ticket
 from routine.activity import Activity
+from understanding.types import Focus
 
 MOST_SHOWN = 8  # of each kind
 KINDS = {

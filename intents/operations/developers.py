@@ -9,11 +9,11 @@ from accounts.models import Developer
 from intents.arguments import Arguments, DeveloperName, Title
 from intents.listing import Paged, badge, counted, page_of, table
 from intents.registry import Call, Result, operation
-from intents.understanding.types import Focus
 from onboarding.levels import level_name
 from onboarding.readiness import DAYS_NEEDED, WRITES_NEEDED, Readiness, readiness_of
 from records import progress, tickets
 from routine.agenda import agenda_of
+from understanding.types import Focus
 
 
 class DeveloperQuery(Paged):

@@ -9,10 +9,10 @@ from intents.arguments import Arguments, Missing, ModuleName, Number, Text, Text
 from intents.attachments import Files
 from intents.operations.tickets import NO_PRACTICE
 from intents.registry import Call, Preview, Result, operation
-from intents.understanding.types import Focus
 from records import problems, tickets
 from records.problems import State
 from records.tickets import wording
+from understanding.types import Focus
 
 Decision = Annotated[str, one_of([State.ACCEPTED.value, State.DECLINED.value])]
 

@@ -17,7 +17,7 @@ from integrations.git import Commit
 from intents.arguments import Arguments, Missing, ModuleName, Number, Span
 from intents.listing import Paged, badge, counted, link, page_of, table
 from intents.registry import Call, Preview, Result, operation
-from intents.understanding.types import Focus
+from understanding.types import Focus
 
 SPOKEN_COMMITS = 3
 

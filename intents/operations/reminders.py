@@ -19,10 +19,10 @@ from intents.arguments import (
 )
 from intents.listing import Paged, counted, page_of, table
 from intents.registry import Call, Preview, Result, operation
-from intents.understanding.types import Focus
 from records import tickets
 from routine import nudges, reminders
 from routine.models import Reminder
+from understanding.types import Focus
 
 
 class NewReminder(Arguments):

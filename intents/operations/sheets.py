@@ -16,12 +16,12 @@ from intents.arguments import Arguments, Missing, Text, Title
 from intents.operations.ticket_queries import TicketFilters, ticket_table
 from intents.registry import Call, Preview, Result, operation
 from intents.reports import jobs as reports
-from intents.understanding.types import Focus
 from mindspace import facade, jobs
 from records import tickets
 from routine import exports, imports
 from routine.sheets import drafts, reading
 from routine.sheets.drafts import Batch
+from understanding.types import Focus
 
 MOST_LISTED = 12
 SUFFIXES = (".xlsx", ".csv", ".tsv", ".xls")

@@ -22,12 +22,12 @@ from intents.arguments import (
 )
 from intents.listing import Paged, badge, link, page_of, table
 from intents.registry import Call, Result, operation
-from intents.understanding.types import Focus
 from records import tickets
 from records.models import Ticket
 from records.shapes import attachment_data, plain, ticket_data
 from records.tickets import finding, labels, wording
 from records.tickets.history import history_of
+from understanding.types import Focus
 
 Priority = Annotated[str, one_of(Ticket.Priority.values)]
 StatusFilter = Annotated[

@@ -27,7 +27,6 @@ from intents.arguments import (
 from intents.attachments import Files
 from intents.operations.ticket_queries import PersonOrNobody, Priority, ticket_table
 from intents.registry import OPERATIONS, Call, Preview, Result, operation
-from intents.understanding.types import Focus
 from intents.undoing import as_one
 from mindspace import handouts
 from records import rows, tickets
@@ -36,6 +35,7 @@ from records.shapes import ticket_data
 from records.tickets import labels, rights, telling, wording
 from records.tickets.changing import Values
 from records.tickets.duplicates import likely_original
+from understanding.types import Focus
 
 MOST_UNCONFIRMED = 5
 MOST_AT_ONCE = 500

@@ -11,8 +11,8 @@ from intents import undoing
 from intents.arguments import Arguments, Number
 from intents.operations.audit import entry_data
 from intents.registry import OPERATIONS, Call, Preview, Result, operation
-from intents.understanding.types import Focus
 from records.models import Ticket
+from understanding.types import Focus
 
 LATEST = "last"
 

@@ -3,7 +3,8 @@ import sys
 from typing import Any
 
 from guanghu.installation import InstallationCommand
-from intents.dialogue.responses import hear
+from intents.context import context_for
+from intents.dialogue.reading import read_message
 from intents.directory import load_directory
 
 
@@ -13,10 +14,11 @@ class Command(InstallationCommand):
     def handle(self, **options: Any) -> None:
         directory = load_directory()
         for line in sys.stdin:
-            understood = hear(line, directory)
-            first, *others = [vars(order) for order in understood.orders] or [
-                {"operation": None, "arguments": {}}
+            understood = read_message(line, context_for(directory))
+            orders = [
+                {"operation": o.operation, "arguments": o.arguments} for o in understood.orders
             ]
+            first, *others = orders or [{"operation": None, "arguments": {}}]
             suggestions = [guess.operation for guess in understood.suggestions]
             answer = first | {"suggestions": suggestions} | ({"then": others} if others else {})
             self.stdout.write(json.dumps(answer, ensure_ascii=False))

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from audit.models import Environment
 from intents.arguments import Arguments
-from intents.understanding.types import Reading
+from understanding.types import Reading
 
 
 class SocketFrame(Arguments):

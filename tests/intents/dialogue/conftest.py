@@ -8,8 +8,8 @@ from approvals.models import Release
 from audit.models import Entry, Outcome
 from intents.dialogue import focus
 from intents.registry import OPERATIONS
-from intents.understanding.types import Understanding
 from tests.standins.llm import KEY, MODEL, Model
+from understanding.types import Understanding
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from intents.understanding.types import Reading
+from understanding.types import Reading
 
 VAGUE = "那个你看着弄"
 CLOSE = Reading("update_ticket", {"ticket": 2, "status": "已完成"})

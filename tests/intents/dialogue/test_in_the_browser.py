@@ -4,9 +4,9 @@ from django.db import OperationalError
 from playwright.sync_api import expect
 
 from intents.doors.chat import screen
-from intents.understanding.types import Reading
 from tests.standins.llm import Reply, calling
 from tests.support.browser import say
+from understanding.types import Reading
 
 CHAT = "风把窗帘吹起来"
 

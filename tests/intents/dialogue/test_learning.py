@@ -4,9 +4,9 @@ import pytest
 
 from audit.models import Entry
 from autonomy.models import Wording
-from intents.understanding.types import Reading
 from tests.support.doors import text_of
 from tests.support.state import notices_of
+from understanding.types import Reading
 
 ADMIN = "/admin/autonomy/wording/"
 MUTTER = "老规矩走起"

@@ -7,10 +7,10 @@ from audit.origin import the_system
 from integrations.checkup import findings_of
 from integrations.models import Job
 from intents import doctor
-from intents.understanding.types import Reading
 from mindspace import facade
 from records.models import Ticket
 from tests.standins.llm import KEY, Reply, call, calling
+from understanding.types import Reading
 
 CHAT = "风把窗帘吹起来"
 

@@ -7,11 +7,11 @@ import pytest
 from audit.models import Door
 from conversations.models import Message
 from intents.dialogue.turn import Said, take_turn
-from intents.understanding.types import Reading
 from tests.standins.llm import Reply, call, calling
 from tests.standins.server import DROP, HANG, Fault
 from tests.support.doors import text_of, wait_until
 from tests.support.outbox import run_jobs
+from understanding.types import Reading
 
 CHAT = "风把窗帘吹起来"
 FILE = call("create_ticket", title="窗帘坏了")

@@ -2,7 +2,7 @@ import pytest
 
 from intents.dialogue.phrases import small_talk
 from intents.llm.talk import presentable
-from intents.understanding.types import Talk
+from understanding.types import Talk
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import pytest
 
 from intents.directives import recognition
 from intents.models import Directive
-from intents.understanding.types import Reading, Understanding
 from records.models import Broadcast, Syslog, Ticket
 from tests.intents.directives.samples import ID, carry_out, issue, numbered, receipt, states
 from tests.support.outbox import run_jobs
+from understanding.types import Reading, Understanding
 
 
 def test_a_check_is_for_people(boss):

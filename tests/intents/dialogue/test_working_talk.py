@@ -1,0 +1,148 @@
+"""Talk as it goes in a working day: corrections, pauses, lists, and parts that cannot be done."""
+
+import pytest
+from django.utils import timezone
+
+from accounts.models import Developer
+from conversations.messages import post
+from conversations.models import Conversation
+from records.models import Ticket
+from routine.models import Reminder
+
+
+def closed():
+    return sorted(Ticket.objects.filter(status="已完成").values_list("pk", flat=True))
+
+
+@pytest.mark.parametrize("text", ["过完年，把3号关了", "糟了，把2号关了", "举个例子，把2号关了"])
+def test_what_only_sounds_like_an_order_closes_nothing(boss, text):
+    boss.say(text)
+    assert closed() == []
+
+
+def test_an_exception_is_the_one_ticket_left_alone(boss):
+    assert boss.say("把2号以外的工单关了")["status"] == "confirm"
+    boss.say("确认执行")
+    assert closed() == [1, 3]
+
+
+def test_each_part_of_a_filing_goes_to_its_own_field(boss):
+    boss.say("建个工单 周五前把版权页加上 给桔子 P1")
+    filed = Ticket.objects.get(pk=4)
+    assert (filed.title, filed.assignee.name, filed.priority) == ("把版权页加上", "桔子", "P1")
+    assert filed.due.weekday() == 4
+
+
+@pytest.mark.parametrize("aside", ["等一下啊 我截个图", "我刚才不是说了吗", "没关的工单"])
+def test_an_aside_is_no_title(boss, written, aside):
+    boss.say("建个工单")
+    boss.say(aside)
+    assert written() == []
+
+
+def test_a_question_waits_through_any_number_of_pauses(boss):
+    boss.say("建个工单")
+    for pause in ("等下 我截个图", "稍等 我接个电话", "等一下"):
+        assert boss.say(pause)["status"] == "ask"
+    assert boss.say("运费多算了")["data"]["title"] == "运费多算了"
+
+
+def test_an_order_of_its_own_does_not_say_which_ticket_to_close(boss):
+    assert boss.say("把工单关了")["status"] == "ask"
+    reply = boss.say("给 #2 加备注：还在排查")["reply"]
+    assert closed() == [] and Ticket.objects.get(pk=2).notes.count() == 1 and "没有做" in reply
+
+
+def test_it_is_the_ticket_of_the_notice_that_came_last(boss):
+    boss.say("1号工单怎么样了")
+    post(Conversation.objects.get(pk=boss.conversation), f"肥猫把{Ticket.objects.get(pk=3)}交给了你。")
+    boss.say("把它关了")
+    assert closed() == [3]
+
+
+@pytest.mark.parametrize("title", ["那个按钮点不动", "作品下线以后还能搜到"])
+def test_a_title_keeps_its_first_words(boss, title):
+    assert boss.say(f"建个工单，标题是{title}")["data"]["title"] == title
+
+
+@pytest.mark.parametrize(
+    ("text", "operation", "arguments"),
+    [
+        ("肥猫的工单有几个没关", "query_tickets", {"assignee": "DEV-002", "status": "未关闭"}),
+        ("查一下白屏的工单", "query_tickets", {"keyword": "白屏"}),
+        ("有哪些逾期了", "query_tickets", {"due": "overdue"}),
+        ("取消公开 人物表.html", "withdraw_page", {"name": "人物表.html"}),
+        ("正式站链接给我", "query_deployments", {}),
+        ("封面那个给桔子", "update_ticket", {"ticket": 2, "assignee": "DEV-010"}),
+    ],
+)
+def test_the_answer_is_to_the_question_that_was_asked(boss, text, operation, arguments):
+    answer = boss.say(text)
+    assert (answer["operation"], answer["arguments"]) == (operation, arguments)
+
+
+def test_what_was_just_filed_can_be_corrected_and_added_to(boss):
+    boss.say("提个bug 目录页白屏 P1")
+    boss.say("不对 是P0")
+    boss.say("补充一下 安卓也有")
+    filed = Ticket.objects.get(pk=4)
+    assert (filed.priority, filed.notes.get().text) == ("P0", "安卓也有")
+
+
+def test_a_corrected_reminder_replaces_the_first(boss):
+    boss.say("明天上午十点提醒我看发布结果")
+    boss.say("改成十一点")
+    left = Reminder.objects.get(deleted=False)
+    assert (timezone.localtime(left.next_at).hour, left.content) == (11, "看发布结果")
+
+
+def test_a_list_is_narrowed_and_turned(boss):
+    boss.say("肥猫手上有哪些单子")
+    assert boss.say("p1呢")["arguments"] == {"assignee": "DEV-002", "priority": "P1"}
+    assert boss.say("下一页")["arguments"] == {"assignee": "DEV-002", "priority": "P1", "page": 2}
+
+
+def test_a_complaint_gets_a_draft_to_accept(boss, written):
+    assert boss.say("我的稿子丢了！！")["status"] == "ask" and written() == []
+    assert "稿子丢了" in boss.say("是")["data"]["title"]
+
+
+def test_a_learners_complaint_is_offered_to_the_team_and_not_the_sandbox(api):
+    learner = api("小草莓", level=1)
+    learner.say("我的稿子丢了！！")
+    assert learner.say("是")["operation"] == "report_problem"
+
+
+def test_two_titles_that_fit_make_a_question(boss):
+    boss.data("create_ticket", title="封面加载很慢")
+    asked = boss.say("封面那个关了")
+    assert asked["status"] == "ask" and "#2" in asked["reply"] and "#4" in asked["reply"]
+    boss.say("2")
+    assert closed() == [2]
+
+
+def test_two_members_of_one_name_make_a_question(boss):
+    Developer.objects.filter(name="花尔").update(name="肥猫")
+    asked = boss.say("跟肥猫说一声 明天不用来")
+    assert asked["status"] == "ask" and "DEV-002" in asked["reply"] and "DEV-009" in asked["reply"]
+    first = min(("DEV-002", "DEV-009"), key=asked["reply"].index)
+    assert boss.say("第1个")["arguments"]["target"] == first
+
+
+def test_a_day_that_cannot_be_read_is_asked_about(boss, written):
+    assert boss.say("2号截止改到发版前")["status"] == "ask" and written() == []
+
+
+def test_the_half_that_cannot_be_done_is_named(boss):
+    reply = boss.say("把2号关了，再给客户发封邮件")["reply"]
+    assert closed() == [2] and "发封邮件」这部分我没有办" in reply
+
+
+def test_a_filter_that_does_not_exist_is_not_dropped(boss):
+    answer = boss.say("被打回过的工单有哪些")
+    assert answer["status"] == "ask" and "被打回过" in answer["reply"]
+
+
+def test_what_no_operation_does_gets_no_list(boss):
+    answer = boss.say("帮我把服务器重启一下")
+    assert answer["operations"] == [] and "办不了" in answer["reply"]

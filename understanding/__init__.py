@@ -1,0 +1,1 @@
+"""Understands Chinese as people type it, offline. Nothing here writes, or needs Django."""

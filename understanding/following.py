@@ -1,0 +1,82 @@
+"""Orders that lean on an earlier one: answers, corrections and afterthoughts."""
+
+from dataclasses import replace
+
+from understanding.ticket_orders import LISTS, UPDATES, WHICH, Arguments
+from understanding.types import Reading
+from understanding.values import Values
+
+_FILED_WITH = {"title", "description", "priority", "module", "assignee", "due", "labels"}
+AROUND_A_NAME = 5  # characters, as in 就是…那个
+
+
+def inherited(order: Reading, said: Values) -> Reading:
+    """页页呢 and 也告诉桔子 keep what they do not say. Tickets have ways of their own."""
+    last = said.context.last
+    if not (last and said.leans and last.operation == order.operation) or last.unclear:
+        return order
+    if order.operation in (*LISTS, *UPDATES, "create_ticket"):
+        return order
+    return replace(order, arguments=last.arguments | order.arguments)
+
+
+def completed(found: list[Reading], said: Values) -> list[Reading] | None:
+    """The order that was waiting, if this part answers its question or amends it."""
+    waiting, first = said.context.last, found[0]
+    if not (waiting and said.context.is_waiting and (new := _news(waiting, first, said))):
+        return None
+    if waiting.unclear and "tickets" in waiting.arguments and "ticket" in new:
+        return [replace(waiting.answered("ticket", new["ticket"]), unclear=first.unclear)]
+    kept = {k: v for k, v in waiting.arguments.items() if not (k in WHICH and new.keys() & WHICH)}
+    arguments = kept | new
+    operation = (
+        UPDATES["tickets" in arguments] if waiting.operation in UPDATES else waiting.operation
+    )
+    is_still_unclear = waiting.unclear and waiting.unclear.words in arguments.values()
+    unclear = first.unclear or (waiting.unclear if is_still_unclear else None)
+    return [Reading(operation, arguments, unclear), *found[1:]]
+
+
+def _news(waiting: Reading, order: Reading, said: Values) -> Arguments | None:
+    """What `order` adds to `waiting`; None if it is an order of its own."""
+    asked, new = said.context.asked, order.arguments
+    is_same = order.operation == waiting.operation or {order.operation, waiting.operation} <= {
+        *UPDATES
+    }
+    names = said.all("ticket")
+    if asked in ("ticket", "duplicate_of") and (names or "all" in said.flags):
+        is_bare = len(said.message) <= len("".join(names)) + AROUND_A_NAME
+        is_bare &= order.operation != "query_tickets" or not said.message.endswith(
+            tuple("?？吗呢啥")
+        )
+        which = {k: v for k, v in new.items() if k in WHICH}
+        agrees = all(k in WHICH or waiting.arguments.get(k) == v for k, v in new.items())
+        if asked == "duplicate_of":
+            return {asked: new["ticket"]} if is_bare and "ticket" in new else None
+        return which if agrees and (is_same or is_bare) else None
+    if not names and "all" not in said.flags:
+        new = {name: value for name, value in new.items() if name not in WHICH}
+    if (waiting.operation, order.operation) == ("create_ticket", "update_ticket"):
+        return _as_filed(new) if _as_filed(new).keys() <= _FILED_WITH else None  # said of a draft
+    is_about_another = any(waiting.arguments.get(name) != new[name] for name in new.keys() & WHICH)
+    is_answer = asked in new or asked == "change"
+    return new if is_same and (said.leans or (is_answer and not is_about_another)) else None
+
+
+def _as_filed(changes: Arguments) -> Arguments:
+    names = {"add_labels": "labels", "note": "description"}
+    return {names.get(name, name): value for name, value in changes.items()}
+
+
+def joined(orders: list[Reading], found: list[Reading]) -> list[Reading]:
+    """A change to a ticket that the same message files is part of filing it."""
+    if orders and (orders[-1].operation, found[0].operation) == ("create_ticket", "update_ticket"):
+        filed, changes = orders[-1], _as_filed(found[0].arguments)
+        if changes.keys() <= _FILED_WITH - filed.arguments.keys():
+            unclear = filed.unclear or found[0].unclear
+            return [
+                *orders[:-1],
+                Reading(filed.operation, filed.arguments | changes, unclear),
+                *found[1:],
+            ]
+    return orders + [each for each in found if each not in orders]

@@ -1,0 +1,117 @@
+"""From a message and its context to orders, or to the reason why there are none."""
+
+from collections import Counter
+from dataclasses import replace
+
+from understanding.following import completed, inherited, joined
+from understanding.marks import FREE_TEXT, OPERATIONS, Part
+from understanding.names import last_named
+from understanding.orders import orders_of
+from understanding.ticket_orders import LISTS, UPDATES
+from understanding.types import Context, Focus, Reading, Talk, Understanding
+from understanding.values import Values
+
+MOST_PARTS = 8  # more than this is a pasted document
+# How sure a reading has to be to be acted on. docs/understanding.md says how these were chosen.
+SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.6, 0.4, 0.35, 0.05
+# These show what they would do and wait for 确认执行, so a slip costs less.
+_CONFIRMED = (
+    *("delete_ticket", "create_broadcast", "deploy_to_production", "confirm_preview"),
+    *("rollback_deployment", "revert_operation", "set_permission_level", "publish_page"),
+    *("invite_member", "save_module", "set_approvers", "import_tickets", "run_directive"),
+)
+# Whichever way these fall, the speaker gets what they asked for.
+_HARMLESS = ("again", "wants", "sort", "files", "note", "description")
+_TALK = {
+    **{each.value: each for each in Talk},
+    **{"who": Talk.WHO_ARE_YOU, "yes": Talk.ASSENT, "no": Talk.REFUSAL, "chat": Talk.OTHER},
+}
+
+
+def is_write(operation: str) -> bool:
+    return operation != "help" and not operation.startswith("query_")
+
+
+def understand(text: str, context: Context) -> Understanding:
+    from understanding.marking import mark  # its libraries take a tenth of a second to load
+
+    last = context.last.operation if context.last else ""
+    parts = mark(text, context.directory, UPDATES[0] if last in UPDATES else last, context.asked)
+    named = last_named(text, context.directory, context.speaker)
+    return replace(interpret(text, parts, context), person=named)
+
+
+def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
+    requests = [part for part in parts if part.kind in OPERATIONS]
+    if not parts or len(parts) > MOST_PARTS:
+        return Understanding()
+    if not requests:
+        return _talk(Values(text, parts[-1], context))
+    if max(map(sureness, requests)) < WORTH_ASKING:
+        return Understanding()
+    orders: list[Reading] = []
+    undone = [text[part.start : part.end] for part in parts if part.kind in ("cannot", "not_now")]
+    is_sure, continues = True, False
+    for part in requests:
+        said = Values(text, part, context)
+        found = [Reading("help", {"topic": part.kind})] if part.is_how else _readings(said)
+        if not orders and (whole := completed(found, said)):
+            found, continues = whole, True
+        left_over = [*said.all("unmet"), *said.surplus]
+        is_sure &= sureness(part) >= _needed(part) and not left_over
+        orders, undone, context = joined(orders, found), undone + left_over, _after(found, context)
+    understood = Understanding(undone=tuple(undone), continues=continues)
+    return replace(understood, **{"orders" if is_sure else "suggestions": tuple(orders)})  # type: ignore[arg-type]
+
+
+def sureness(part: Part) -> float:
+    """Where some words begin or end matters less than whether they are a value at all."""
+    marked = Counter(span.role for span in part.spans)
+    sure = part.urge * part.certainty
+    for name, doubt in part.doubts.items():
+        is_slight = name in _HARMLESS or (name in marked and name in (*FREE_TEXT, "ticket", "at"))
+        sure *= 1 - doubt * (0.5 if is_slight else 1)
+    is_broken = part.kind != "import_tickets" and any(marked[role] > 1 for role in FREE_TEXT)
+    return sure / 2 if is_broken else sure
+
+
+def _needed(part: Part) -> float:
+    if part.is_how or not is_write(part.kind):
+        return SURE_TO_READ
+    return SURE_TO_CONFIRM if part.kind in _CONFIRMED else SURE_TO_WRITE
+
+
+def _talk(said: Values) -> Understanding:
+    text, kind = said.message, said.part.kind
+    if kind == "complaint":
+        title = said.text("title") or text
+        whole = {"description": text} if title != text else {}
+        draft = Reading("create_ticket", {"title": title} | whole)
+        return Understanding(suggestions=(draft,), talk=Talk.COMPLAINT)
+    named = (each for each in said.tickets("ticket", "ticket") if isinstance(each, int))
+    spoken_of = tuple(each for each in named if said.context.backlog.present(each, "priority"))
+    return Understanding(talk=_TALK[kind], tickets=spoken_of)
+
+
+def _readings(said: Values) -> list[Reading]:
+    orders, readings = orders_of(said), []
+    for operation, arguments in orders:
+        doubt = said.unclear
+        is_its_own = doubt and (len(orders) == 1 or doubt.words in str(list(arguments.values())))
+        readings.append(
+            inherited(Reading(operation, arguments, doubt if is_its_own else None), said)
+        )
+    return readings
+
+
+def _after(found: list[Reading], context: Context) -> Context:
+    """The context of the next part of the same message."""
+    last, focus = found[-1], context.focus
+    if numbers := tuple(number for each in found for number in each.tickets):
+        focus = Focus(numbers, focus.module)
+    elif last.operation in ("create_ticket", *LISTS, *UPDATES):  # whose tickets are not known yet
+        focus = Focus(module=focus.module)
+    focus = replace(focus, module=last.arguments.get("module", focus.module))
+    return replace(
+        context, focus=focus, last=last, is_waiting=False, asked="", made=None, entry=None
+    )

@@ -1,0 +1,214 @@
+"""The orders that a part about tickets stands for."""
+
+from datetime import date
+from typing import Any
+
+from understanding import tickets, times
+from understanding.folding import squeeze
+from understanding.types import Context
+from understanding.values import Values
+
+Arguments = dict[str, Any]
+Orders = list[tuple[str, Arguments]]
+
+UPDATES = ("update_ticket", "update_tickets")
+LISTS = ("query_tickets", "export_tickets")
+WHICH = ("ticket", "tickets", "by_filter")
+USUAL_IDLE_DAYS = 3
+
+
+def given(**arguments: Any) -> Arguments:
+    return {name: value for name, value in arguments.items() if value not in (None, "", [])}
+
+
+def _last(context: Context, *operations: str) -> Arguments:
+    return context.last.arguments if context.last and context.last.operation in operations else {}
+
+
+def _filters(said: Values) -> Arguments:
+    flags, idle = said.flags, said.one("idle")
+    length = idle and times.length_of(idle)
+    is_anonymous = not said.context.speaker and "me" in (flags.get("of"), flags.get("by"))
+    return given(
+        status=flags.get("is"),
+        priority=flags.get("prio"),
+        module=said.only(said.modules("in")),
+        keyword=" ".join(said.all("about")),
+        mine="mine" in flags or is_anonymous or None,
+        assignee=said.person("of", "assignee"),
+        author=said.person("by", "author"),
+        label=said.one("tagged"),
+        due="overdue" if "overdue" in flags else said.period("due_in", "due"),
+        created=said.period("created", "created"),
+        closed=said.period("closed", "closed"),
+        idle_days=max(1, length.days)
+        if length
+        else USUAL_IDLE_DAYS
+        if idle or "stale" in flags
+        else None,
+    )
+
+
+def _earlier_filters(context: Context) -> Arguments:
+    earlier = _last(context, *LISTS).items()
+    return {k: v for k, v in earlier if k not in ("ticket", "page", "group_by")}
+
+
+def listing(said: Values) -> Orders:
+    flags, context, operation = said.flags, said.context, said.part.kind
+    if "next" in flags:
+        earlier = _last(context, operation)
+        return [(operation, earlier | {"page": earlier.get("page", 1) + 1})]
+    filters = _filters(said)
+    said.surplus += said.all("except")
+    if named := said.tickets("ticket", "ticket") if operation == "query_tickets" else []:
+        words, doubt = said.all("ticket"), said.unclear
+        is_search = doubt and tickets.counted(doubt.words, context) is None
+        if (
+            doubt
+            and is_search
+            and all(squeeze(doubt.words) in squeeze(c[1]) for c in doubt.candidates if " " in c[1])
+        ):
+            said.unclear = None
+            return [(operation, {"keyword": " ".join(words)})]
+        return [(operation, {"ticket": each}) for each in named]
+    if "one" in flags:
+        in_view = context.focus.tickets
+        return [
+            (operation, {"ticket": in_view[0] if len(in_view) == 1 else said.ask("ticket", "")})
+        ]
+    if "again" in flags:
+        earlier = _earlier_filters(context)
+        if filters.keys() & {"assignee", "author"}:
+            earlier.pop("mine", None)
+        filters = earlier | filters
+    return [(operation, filters | given(sort=flags.get("sort"), group_by=flags.get("group_by")))]
+
+
+def chosen(said: Values) -> tuple[list[int | str], bool]:
+    """The tickets that a write is about, and whether a filter or a range chose them."""
+    context, in_view = said.context, list(said.context.focus.tickets)
+    left_out = said.tickets("except", "ticket")
+    if named := said.tickets("ticket", "ticket"):
+        is_range = any(map(tickets.is_range, said.all("ticket")))
+        return [each for each in named if each not in left_out], is_range
+    filters, is_group = _filters(said), "all" in said.flags or bool(left_out)
+    earlier = (
+        _earlier_filters(context) if is_group and (not filters or "again" in said.flags) else {}
+    )
+    if filters or earlier or (left_out and len(in_view) < 2):
+        wanted = earlier | filters
+        matching = context.backlog.matching(
+            ({} if "closed" in wanted else {"status": "未关闭"}) | wanted
+        )
+        matching = [each for each in matching if each.number not in left_out]
+        numbers: list[int | str] = [each.number for each in matching]
+        if matching and (is_group or len(matching) == 1):
+            return numbers, bool(filters or left_out) or not {*numbers} <= {*in_view}
+        if len(in_view) == 1 and in_view[0] in numbers:
+            return [in_view[0]], False
+        candidates = [(each.number, f"#{each.number} {each.title}") for each in matching]
+        return [
+            said.ask("ticket", said.message[said.part.start : said.part.end], candidates)
+        ], False
+    if is_group:
+        group = in_view if len(in_view) > 1 else context.listed or in_view
+        return [each for each in group if each not in left_out], False
+    were_changed_together = bool(_last(context, "update_tickets"))
+    return [*in_view] if len(in_view) == 1 or were_changed_together else [], False
+
+
+def _fields(said: Values) -> Arguments:
+    return given(
+        title=said.text("title"),
+        description=said.text("description"),
+        priority=said.flags.get("priority"),
+        module=said.only(said.modules("module")),
+        assignee=said.person("assignee", "assignee"),
+        due="NONE" if "undue" in said.flags else said.day("due"),
+    )
+
+
+def filing(said: Values) -> Orders:
+    fields, context = _fields(said), said.context
+    if step := {"up": "P1", "down": "P3"}.get(fields.get("priority", "")):
+        fields["priority"] = step
+    is_afterthought = "fix" in said.flags or ("again" in said.flags and "title" not in fields)
+    if is_afterthought and context.made and _last(context, "create_ticket"):
+        return [
+            (
+                "update_ticket",
+                {"ticket": context.made} | fields | given(add_labels=said.all("label")),
+            )
+        ]
+    if "title" not in fields and "description" in fields and context.asked != "description":
+        fields["title"] = fields.pop("description")
+    if "module" not in fields and (title := fields.get("title")):
+        modules = context.directory.modules
+        inside = [name for name, more in modules if any(each in title for each in more)]
+        fields |= given(module=inside[0] if len(inside) == 1 else None)
+    return [(said.part.kind, fields | given(labels=said.all("label")))]
+
+
+def _shared(said: Values, numbers: list[int | str], field: str) -> str | None:
+    """What these tickets all have now; None if they differ."""
+    known = [each for each in numbers if isinstance(each, int)]
+    values = {said.context.backlog.present(each, field) or "" for each in known}
+    return values.pop() if len(values) == 1 else None
+
+
+def changing(said: Values) -> Orders:
+    flags, context = said.flags, said.context
+    numbers, by_filter = chosen(said)
+    changes = _fields(said) | given(
+        status=flags.get("status"),
+        note=said.text("note"),
+        add_labels=said.all("label"),
+        remove_labels=said.all("unlabel"),
+        resolution="不修" if "wontfix" in flags else None,
+        duplicate_of=said.only(said.tickets("dup", "duplicate_of")),
+    )
+    if delay := said.one("delay"):
+        due, length = _shared(said, numbers, "due"), times.length_of(delay)
+        start = date.fromisoformat(due) if due else context.now.date()
+        changes["due"] = (
+            str(start + length) if due is not None and length else said.ask("due", delay)
+        )
+    if step := {"up": -1, "down": 1}.get(changes.get("priority", "")):
+        present = _shared(said, numbers, "priority")
+        changes["priority"] = (
+            f"P{min(3, max(0, int(present[1]) + step))}" if present else said.ask("priority", "")
+        )
+    if "files" in flags:
+        changes["files"] = ["last"]
+    undoing: Orders = []
+    earlier = _last(context, *UPDATES)
+    if not changes and flags.keys() & {"again", "fix"} and said.all("ticket"):
+        changes = {k: v for k, v in earlier.items() if k not in WHICH}
+        if "fix" in flags and changes and context.entry:  # the other ticket was a slip
+            undoing = [("revert_operation", {"entry": context.entry})]
+    if (wanted := flags.get("wants")) and wanted != "ticket" and not changes and numbers:
+        said.ask({"label": "add_labels"}.get(wanted, wanted), "")
+    if len(numbers) > 1 or (by_filter and numbers):
+        which = given(tickets=numbers, by_filter=by_filter or None)
+        return [("update_tickets", which | changes), *undoing]
+    return [("update_ticket", given(ticket=said.only(numbers)) | changes), *undoing]
+
+
+def deleting(said: Values) -> Orders:
+    return [("delete_ticket", given(ticket=each)) for each in chosen(said)[0] or [""]]
+
+
+def nudging(said: Values) -> Orders:
+    context, content = said.context, given(content=said.text("content"))
+    modules = said.modules("module")
+    if "release" in said.flags or (modules and not said.all("ticket")):
+        return [
+            ("nudge", given(module=each) | content) for each in modules or [context.focus.module]
+        ]
+    numbers = chosen(said)[0]
+    if not numbers and (person := said.person("person", "assignee")):
+        theirs = context.backlog.matching({"assignee": person, "status": "未关闭"})
+        candidates = [(each.number, f"#{each.number} {each.title}") for each in theirs]
+        numbers = [theirs[0].number if len(theirs) == 1 else said.ask("ticket", "", candidates)]
+    return [("nudge", given(ticket=each) | content) for each in numbers or [""]]

@@ -1,0 +1,134 @@
+"""The values of one marked part: its people, modules, days and tickets."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from understanding import tickets, times
+from understanding.folding import squeeze
+from understanding.marks import Part
+from understanding.names import last_named, named
+from understanding.numbers import numbers_in
+from understanding.types import Context, Unclear
+
+MOST_CANDIDATES = 5
+_PRONOUNS = {
+    **dict.fromkeys(("我", "自己", "我自己", "本人", "俺"), "me"),
+    **dict.fromkeys(("大家", "所有人", "全员", "全体", "大伙", "全组"), "all"),
+    **dict.fromkeys(("他", "她", "ta", "人家"), "other"),
+}
+_QUOTES = {"“": "”", "「": "」", '"': '"', "‘": "’", "『": "』"}
+
+
+class Values:
+    """What cannot be resolved stays as it was typed, and the first such is noted in `unclear`."""
+
+    def __init__(self, text: str, part: Part, context: Context) -> None:
+        self.message, self.part, self.context = text, part, context
+        self.flags = part.flags
+        self.leans = bool(part.flags.keys() & {"again", "fix"})  # on the order before it
+        self.unclear: Unclear | None = None
+        self.surplus: list[str] = []  # marked, and yet in no argument
+
+    def all(self, role: str) -> list[str]:
+        spans = (span for span in self.part.spans if span.role == role)
+        return [words for span in spans if (words := self.message[span.start : span.end].strip())]
+
+    def one(self, role: str) -> str | None:
+        return self.only(list(dict.fromkeys(self.all(role))))
+
+    def only(self, values: Sequence[Any]) -> Any:
+        self.surplus += map(str, values[1:])
+        return values[0] if values else None
+
+    def text(self, role: str) -> str | None:
+        """One stretch of the message. Nothing between two marks is lost, unless it is another value."""
+        spans = [span for span in self.part.spans if span.role == role]
+        if not spans:
+            return None
+        start, end = spans[0].start, spans[-1].end
+        if any(start < other.start < end and other.role != role for other in self.part.spans):
+            return " ".join(self.all(role))
+        words = self.message[start:end].strip().lstrip("：:，,").strip()
+        for opening, closing in _QUOTES.items():  # a mark may end just short of a closing quote
+            if (
+                words.count(opening) > words.count(closing)
+                and self.message[end : end + 1] == closing
+            ):
+                words += closing
+        return words or None
+
+    def number(self, role: str) -> int | str | None:
+        words = self.one(role)
+        return words and (self.only(numbers_in(words)) or words)
+
+    def ask(self, argument: str, words: str, candidates: Sequence[tuple[Any, str]] = ()) -> str:
+        self.unclear = self.unclear or Unclear(argument, words, tuple(candidates[:MOST_CANDIDATES]))
+        return words
+
+    def people(self, role: str, argument: str) -> list[str]:
+        context = self.context
+        meant = {"me": context.speaker, "all": "ALL", "nobody": "NONE"}
+        found = [meant[self.flags[role]]] if role in self.flags else []
+        rows = [(number, (name,)) for number, name in context.directory.people]
+        for span in (each for each in self.part.spans if each.role == role):
+            words = self.message[span.start : span.end].strip()
+            if (pronoun := _PRONOUNS.get(squeeze(words))) == "other":
+                before = last_named(self.message[: span.start], context.directory, context.speaker)
+                found.append(before or context.person or self.ask(argument, words))
+            else:
+                found.append(meant[pronoun] if pronoun else self._named(argument, words, rows))
+        return list(dict.fromkeys(filter(None, found)))
+
+    def person(self, role: str, argument: str) -> str | None:
+        return self.only(self.people(role, argument))  # type: ignore[no-any-return]
+
+    def modules(self, role: str) -> list[str]:
+        rows = self.context.directory.modules
+        return list(dict.fromkeys(self._named("module", words, rows) for words in self.all(role)))
+
+    def agent(self) -> str | None:
+        rows = [(number, (name,)) for number, name in self.context.directory.agents]
+        return (words := self.one("agent")) and self._named("agent_id", words, rows)
+
+    def _named(self, argument: str, words: str, rows: Any) -> str:
+        """An unknown name is left for the gate, which says what is nearest."""
+        found = named(words, rows)
+        if len(found) > 1:
+            self.ask(argument, words, [(key, f"{name}（{key}）") for key, name in found])
+        return found[0][0] if len(found) == 1 else words
+
+    def day(self, role: str) -> str | None:
+        if not (words := "".join(self.all(role))):
+            return None
+        day = times.day_of(words, self.context.now.date())
+        return day.isoformat() if day else self.ask("due", words)
+
+    def period(self, role: str, argument: str) -> str | None:
+        if not (words := "".join(self.all(role))):
+            return None
+        period = times.period_of(words, self.context.now.date(), ahead=argument == "due")
+        return self.ask(argument, words) if period is None else period
+
+    def time(self, earlier: datetime | None) -> str | None:
+        if not (words := " ".join(self.all("at"))):
+            return None
+        found = times.times_of(words, self.context.now, earlier)
+        options = [(f"{at:%Y-%m-%dT%H:%M}", f"{at.month}月{at.day}日 {at:%H:%M}") for at in found]
+        return options[0][0] if len(found) == 1 else self.ask("at", words, options)
+
+    def tickets(self, role: str, argument: str) -> list[int | str]:
+        found: list[int | str] = []
+        for words in self.all(role):
+            if (numbers := tickets.counted(words, self.context)) is not None:
+                found += numbers or [self.ask(argument, words)]
+                continue
+            likely, fit_well = tickets.titled(words, self.context)
+            if len(likely) == 1 and fit_well:
+                found.append(likely[0].number)
+            else:
+                in_view = self.context.focus.tickets if len(self.context.focus.tickets) == 1 else ()
+                candidates = [(each.number, f"#{each.number} {each.title}") for each in likely]
+                candidates = candidates or [(each, f"#{each}") for each in in_view]
+                found.append(self.ask(argument, words, candidates))
+        return list(dict.fromkeys(found))
