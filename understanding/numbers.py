@@ -7,6 +7,7 @@ from cn2an import cn2an
 from understanding.folding import fold
 
 _CHINESE = re.compile("[零一二两三四五六七八九十百千]+")
+_ROUGH = re.compile("一两|两三")
 
 
 def in_digits(words: str) -> str:
@@ -20,6 +21,6 @@ def numbers_in(words: str) -> list[int]:
 
 def _digits(found: re.Match[str]) -> str:
     try:
-        return str(int(cn2an(found[0][:12], "smart")))
-    except ValueError:  # 两三 and the like
+        return found[0] if _ROUGH.fullmatch(found[0]) else str(int(cn2an(found[0][:12], "smart")))
+    except ValueError:
         return found[0]

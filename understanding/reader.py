@@ -24,7 +24,10 @@ _CONFIRMED = (
 _HARMLESS = ("again", "wants", "sort", "files", "note", "description")
 _TALK = {
     **{each.value: each for each in Talk},
-    **{"who": Talk.WHO_ARE_YOU, "yes": Talk.ASSENT, "no": Talk.REFUSAL, "chat": Talk.OTHER},
+    "who": Talk.WHO_ARE_YOU,
+    "yes": Talk.ASSENT,
+    "no": Talk.REFUSAL,
+    "chat": Talk.OTHER,
 }
 
 

@@ -1,4 +1,4 @@
-"""Days, periods and times as people say them. Words that are left over make it None, not a guess."""
+"""Days, periods and times as people say them. Words left over make it None, not a guess."""
 
 import re
 from collections.abc import Callable
@@ -28,24 +28,35 @@ _UNITS = {
 }
 _LENGTH = re.compile(rf"(\d{{1,4}}(?:\.\d)?|半)个?(半)?个?({'|'.join(_UNITS)})(半)?")
 _HOURS = {  # each part of the day, and the hour that it means by itself
-    **{"凌晨": 1, "半夜": 0, "早上": 9, "早晨": 9, "1早": 9, "上午": 9, "上班": 9, "早": 9},
-    **{
-        "中午": 12,
-        "午饭": 12,
-        "下午": 15,
-        "下班": 17,
-        "傍晚": 18,
-        "晚上": 20,
-        "夜里": 22,
-        "晚": 20,
-    },
+    "凌晨": 1,
+    "半夜": 0,
+    "早上": 9,
+    "早晨": 9,
+    "1早": 9,
+    "上午": 9,
+    "上班": 9,
+    "早": 9,
+    "中午": 12,
+    "午饭": 12,
+    "下午": 15,
+    "下班": 17,
+    "傍晚": 18,
+    "晚上": 20,
+    "夜里": 22,
+    "晚": 20,
 }
 _PART_OF_DAY = re.compile("|".join(_HOURS))
 _CLOCK = re.compile(r"(\d{1,2})(?:[点时:](?:(半)|([13])刻|(\d{1,2})分?)?)")
 _NAMED_PERIODS = {
-    **{"今天": "today", "今日": "today", "昨天": "yesterday", "昨日": "yesterday"},
-    **{"这周": "this_week", "上周": "last_week", "下周": "next_week"},
-    **{"这月": "this_month", "上月": "last_month"},
+    "今天": "today",
+    "今日": "today",
+    "昨天": "yesterday",
+    "昨日": "yesterday",
+    "这周": "this_week",
+    "上周": "last_week",
+    "下周": "next_week",
+    "这月": "this_month",
+    "上月": "last_month",
 }
 _RECENTLY = re.compile("最近|近期|近来|之前|以前|刚才|刚刚|刚|现在|目前|这阵子|这段时间")
 EVENING_IS_NEAR = timedelta(hours=4)
@@ -74,7 +85,7 @@ def _dated(found: re.Match[str], today: date, ahead: bool) -> date:
     if found[1]:
         return date(int(found[1]), int(found[2]), int(found[3]))
     days = [date(today.year + n, int(found[2]), int(found[3])) for n in (-1, 0, 1)]
-    return min(days, key=lambda day: abs(day - today - timedelta(90 if ahead else -90)))
+    return min(days, key=lambda day: abs(day - today - timedelta(168 if ahead else -168)))
 
 
 def _of_month(found: re.Match[str], today: date, ahead: bool) -> date:
@@ -175,6 +186,8 @@ def _days_of(plain: str, name: str, today: date, ahead: bool) -> list[date]:
 
 def times_of(words: str, now: datetime, earlier: datetime | None = None) -> list[datetime]:
     """One time, or two if it may be tonight or tomorrow morning. `earlier` is being corrected."""
+    if re.search("每1?个?[月年]", _plain(words)):  # no reminder repeats like that
+        return []
     now = now.replace(tzinfo=None)
     day, rest = _take_day(_plain(words), now.date())
     part, clock = _PART_OF_DAY.search(rest), _CLOCK.search(rest)

@@ -42,7 +42,7 @@ class Values:
         return values[0] if values else None
 
     def text(self, role: str) -> str | None:
-        """One stretch of the message. Nothing between two marks is lost, unless it is another value."""
+        """One stretch of the message: what stands between two marks is kept, or another value."""
         spans = [span for span in self.part.spans if span.role == role]
         if not spans:
             return None

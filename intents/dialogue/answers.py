@@ -6,7 +6,7 @@ from accounts.errors import Invalid, Limited, NotFound
 from conversations.models import Status
 from intents.dialogue import learning, questions
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.memory import Awaited, Errand, Pending
+from intents.dialogue.memory import Awaited, OrderQueue, Pending
 from intents.dialogue.orders import carry_out
 from intents.directives.reader import read
 from intents.directives.recognition import RUN
@@ -22,25 +22,25 @@ def take_up(exchange: Exchange, pending: Pending, heard: Understanding) -> bool:
     consent = read_consent(exchange.text, exchange.directory)
     if consent and pending.awaited == Awaited.CONFIRMATION:
         if is_meant := consent.module in (None, pending.module):
-            carry_out(exchange, pending.errand, pending.token)  # the gate checks time and place
+            carry_out(exchange, pending.queue, pending.token)  # the gate checks time and place
         return is_meant
     is_agreed = (consent and not consent.module) or (
         heard.talk == Talk.ASSENT and affirms(exchange.text)
     )
     is_accepted = bool(is_agreed) and pending.awaited == Awaited.YES
-    if not (errand := pending.errand if is_accepted else _answered(exchange, pending, heard)):
+    if not (queue := pending.queue if is_accepted else _answered(exchange, pending, heard)):
         return False
     if why := _outdated(exchange, pending):
-        undone = exchange.describe(*errand.orders)
+        undone = exchange.describe(*queue.orders)
         exchange.say(f"{why}，所以{undone}没有做。还需要的话请再说一遍。", Status.FAILED)
     elif is_accepted:
-        verdict = carry_out(exchange, errand)
+        verdict = carry_out(exchange, queue)
         if verdict and (verdict.status == Status.ASK or not verdict.refusal):
-            learning.note_pick(exchange, errand)
+            learning.note_pick(exchange, queue)
     elif _is_doubtful(pending, heard):
-        questions.ask_whether(exchange, errand)
+        questions.ask_whether(exchange, queue)
     else:
-        _try_answer(exchange, pending, errand)
+        _try_answer(exchange, pending, queue)
     return True
 
 
@@ -50,21 +50,21 @@ def _outdated(exchange: Exchange, pending: Pending) -> str | None:
     return "我问你已经是好一阵子之前的事了" if pending.until < timezone.now() else None
 
 
-def _answered(exchange: Exchange, pending: Pending, heard: Understanding) -> Errand | None:
-    """The errand as this message completes it, or None if the speaker has moved on."""
-    text, errand, options = exchange.text, pending.errand, pending.options
-    first, *later = errand.orders
+def _answered(exchange: Exchange, pending: Pending, heard: Understanding) -> OrderQueue | None:
+    """The queue as this message completes it, or None if the speaker has moved on."""
+    text, queue, options = exchange.text, pending.queue, pending.options
+    first, *later = queue.orders
     if pending.guess and is_yes(text):
-        return errand.with_answer(pending.argument, pending.guess)
+        return queue.with_answer(pending.argument, pending.guess)
     if text not in map(str, options) and (place := read_choice(text, len(options))) is not None:
-        return errand.with_answer(pending.argument, options[place])
+        return queue.with_answer(pending.argument, options[place])
     if first.operation == RUN and pending.argument:
         if pending.argument == "content" and read(text).steps:
-            return errand.with_answer("content", text)
+            return queue.with_answer("content", text)
         if [order.operation for order in heard.orders] == [RUN]:
-            return errand.with_arguments(**heard.orders[0].arguments)
+            return queue.with_arguments(**heard.orders[0].arguments)
     if heard.continues:
-        return errand.with_orders(*heard.orders, *heard.suggestions, *later)
+        return queue.with_orders(*heard.orders, *heard.suggestions, *later)
     if heard.orders or pending.argument in ("", "change"):
         return None
     # What the reader makes nothing of may be the bare value. The gate will tell.
@@ -72,7 +72,7 @@ def _answered(exchange: Exchange, pending: Pending, heard: Understanding) -> Err
         is_value = heard.talk in (Talk.OTHER, Talk.COMPLAINT, Talk.CANNOT)
     else:
         is_value = heard.talk == Talk.OTHER and len(text) <= LONGEST_BARE_VALUE
-    return errand.with_answer(pending.argument, text) if is_value else None
+    return queue.with_answer(pending.argument, text) if is_value else None
 
 
 def _is_doubtful(pending: Pending, heard: Understanding) -> bool:
@@ -80,14 +80,14 @@ def _is_doubtful(pending: Pending, heard: Understanding) -> bool:
     if heard.continues:
         return not heard.orders
     is_text = pending.argument in (*FREE_TEXT, "status", "name", "add_labels")
-    is_directive = pending.errand.orders[0].operation == RUN
+    is_directive = pending.queue.orders[0].operation == RUN
     return is_text and not (heard.talk == Talk.COMPLAINT or pending.options or is_directive)
 
 
-def _try_answer(exchange: Exchange, pending: Pending, errand: Errand) -> None:
+def _try_answer(exchange: Exchange, pending: Pending, queue: OrderQueue) -> None:
     """An answer that will not do is asked for again, and what was said before it is kept."""
     already = len(exchange.outcomes)
-    verdict = carry_out(exchange, errand)
+    verdict = carry_out(exchange, queue)
     if verdict is None or len(exchange.outcomes) > already + 1 or not pending.argument:
         return
     if not isinstance(verdict.refusal, Invalid | NotFound | Limited):
@@ -96,19 +96,19 @@ def _try_answer(exchange: Exchange, pending: Pending, errand: Errand) -> None:
     reply.status = Status.ASK
     if not exchange.memory.pending:
         reply.text = f"{verdict.refusal}前面说的我还记着，再告诉我一次就好；不办了就说「取消」。"
-        questions.await_answer(exchange, pending.errand, pending.argument)
+        questions.await_answer(exchange, pending.queue, pending.argument)
 
 
 def ask_again(exchange: Exchange, pending: Pending, is_pause: bool) -> None:
-    errand, order = pending.errand, pending.errand.orders[0]
+    queue, order = pending.queue, pending.queue.orders[0]
     if pending.awaited != Awaited.ANSWER:
-        questions.ask_whether(exchange, errand, "不急。" if is_pause else "我还不确定，所以没动。")
+        questions.ask_whether(exchange, queue, "不急。" if is_pause else "我还不确定，所以没动。")
         return
     waiting = exchange.describe(order)
     opening = f"不急，{waiting}我先记着" if is_pause else f"{waiting}还差一点"
     still = f"{opening}，请回答我上面的问题；不办了就说「取消」。"
     exchange.say(still, Status.ASK, operation=order.operation, arguments=order.arguments)
-    questions.await_answer(exchange, errand, pending.argument, pending.guess)
+    questions.await_answer(exchange, queue, pending.argument, pending.guess)
     assert exchange.memory.pending
     exchange.memory.pending.options = pending.options
     exchange.memory.pending.repeated = not is_pause

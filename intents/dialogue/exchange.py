@@ -16,7 +16,7 @@ from conversations.messages import Card, append
 from conversations.models import Conversation, Message, Status
 from intents import confirmations
 from intents.dialogue import wording
-from intents.dialogue.memory import Awaited, Errand, Memory, Pending, Puzzle
+from intents.dialogue.memory import Awaited, Memory, ModelQuestion, OrderQueue, Pending
 from intents.directory import load_directory
 from onboarding import tour
 from understanding.types import Directory, Reading
@@ -29,7 +29,7 @@ class Turn:
     conversation: Conversation
     messages: list[Message]  # as they were stored; none if the message had been heard before
     outcomes: Sequence[tuple[Message, Any]] = ()  # each operation's reply and data
-    puzzle: Puzzle | None = None  # if the model is still to answer: see `thinking.think`
+    for_model: ModelQuestion | None = None  # if the model is still to answer: see `thinking.think`
 
     @property
     def replies(self) -> list[Message]:
@@ -53,8 +53,8 @@ class Exchange:
     def directory(self) -> Directory:
         return load_directory()
 
-    def errand(self, orders: Iterable[Reading]) -> Errand:
-        return Errand(orders=tuple(orders), sentence=self.text, door=self.door)
+    def queue(self, orders: Iterable[Reading]) -> OrderQueue:
+        return OrderQueue(orders=tuple(orders), sentence=self.text, door=self.door)
 
     def describe(self, *orders: Reading, in_full: bool = False) -> str:
         return f"「{wording.describe(orders, self.directory, in_full=in_full)}」" if orders else ""
@@ -66,7 +66,7 @@ class Exchange:
         """An aside: it has no status, since it does not answer the message."""
         self.replies.append(Message(text=text))
 
-    def wait_for(self, awaited: Awaited, errand: Errand, **details: Any) -> Card:
+    def wait_for(self, awaited: Awaited, queue: OrderQueue, **details: Any) -> Card:
         """Notes what is awaited, and gives the start of the card that asks for it."""
         confirming = awaited == Awaited.CONFIRMATION
         kind = "confirmation" if confirming else "choice"
@@ -74,7 +74,7 @@ class Exchange:
         until = timezone.now() + (confirmations.LIFETIME if confirming else QUESTION_LIFETIME)
         self.memory.pending = Pending(
             awaited=awaited,
-            errand=errand,
+            queue=queue,
             environment=self.developer.environment,
             until=until,
             subject=subject,
@@ -85,9 +85,9 @@ class Exchange:
     @exclusive()
     def store(self, *said: Message, **changes: Any) -> Turn:
         """Saves the replies after what was said, with the memory and any other `changes`."""
-        answers = [] if self.memory.puzzle else [each for each in self.replies if each.status]
+        answers = [] if self.memory.for_model else [each for each in self.replies if each.status]
         messages = [*said, *self.replies, *tour.after_turn(self.developer, answers)]
         clock = self.conversation.clock + len(messages)
         self.memory.attention = self.memory.attention.model_copy(update={"clock": clock})
         append(self.conversation, messages, memory=self.memory.model_dump(mode="json"), **changes)
-        return Turn(self.conversation, messages, self.outcomes, self.memory.puzzle)
+        return Turn(self.conversation, messages, self.outcomes, self.memory.for_model)

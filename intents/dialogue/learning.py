@@ -4,7 +4,7 @@ from accounts.names import fold
 from autonomy.learning import wordings
 from intents.dialogue.attention import PEOPLE
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.memory import Errand
+from intents.dialogue.memory import OrderQueue
 from intents.registry import OPERATIONS
 from understanding.types import Reading, Talk, Understanding
 
@@ -33,7 +33,7 @@ def recall(exchange: Exchange, heard: Understanding) -> Reading | None:
     return reading if _may_mean(exchange.text, reading) else None
 
 
-def note_pick(exchange: Exchange, picked: Errand) -> None:
+def note_pick(exchange: Exchange, picked: OrderQueue) -> None:
     sentence, (reading, *more) = picked.sentence, picked.orders
     if more or len(sentence) > wordings.LONGEST or exchange.developer.is_agent:
         return

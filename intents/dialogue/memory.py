@@ -12,7 +12,7 @@ from intents.registry import OPERATIONS
 from understanding.types import Reading, Talk
 
 
-class Errand(BaseModel, frozen=True):
+class OrderQueue(BaseModel, frozen=True):
     """What one message asked for and is still to be done, in order."""
 
     orders: tuple[Reading, ...]
@@ -24,15 +24,15 @@ class Errand(BaseModel, frozen=True):
         known = (order for order in self.orders if order.operation in OPERATIONS)
         return [order for order in known if OPERATIONS[order.operation].writes]
 
-    def with_orders(self, *orders: Reading) -> "Errand":
+    def with_orders(self, *orders: Reading) -> "OrderQueue":
         return self.model_copy(update={"orders": orders})
 
-    def with_arguments(self, **arguments: object) -> "Errand":
+    def with_arguments(self, **arguments: object) -> "OrderQueue":
         """The same, with more known about its first order."""
         first, *later = self.orders
         return self.with_orders(Reading(first.operation, first.arguments | arguments), *later)
 
-    def with_answer(self, argument: str, value: object) -> "Errand":
+    def with_answer(self, argument: str, value: object) -> "OrderQueue":
         return self.with_orders(self.orders[0].answered(argument, value), *self.orders[1:])
 
 
@@ -46,7 +46,7 @@ class Pending(BaseModel):
     """What 铸渊 is waiting for. It is good for the next message only."""
 
     awaited: Awaited
-    errand: Errand
+    queue: OrderQueue
     environment: str
     until: datetime
     subject: str = ""  # of its card, whose buttons work only while this is pending
@@ -64,7 +64,7 @@ class Pending(BaseModel):
         return self.awaited == Awaited.YES
 
 
-class Puzzle(BaseModel):
+class ModelQuestion(BaseModel):
     """A message that the engine could not place, and what it made of it."""
 
     text: str
@@ -77,5 +77,5 @@ class Puzzle(BaseModel):
 
 class Memory(BaseModel):
     pending: Pending | None = None
-    puzzle: Puzzle | None = None  # while the model thinks about it
+    for_model: ModelQuestion | None = None  # while the model thinks about it
     attention: Attention = Attention()

@@ -1,4 +1,4 @@
-"""Taking an errand's orders through the gate, and asking for whatever they still need."""
+"""Taking an queue's orders through the gate, and asking for whatever they still need."""
 
 from accounts.names import Misnamed
 from conversations.models import Status
@@ -6,51 +6,51 @@ from intents import gate
 from intents.arguments import Missing
 from intents.dialogue import questions
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.memory import Errand
+from intents.dialogue.memory import OrderQueue
 from intents.dialogue.wording import reply_of
 from intents.gate import Verdict
 from intents.registry import OPERATIONS, Call
 
 
-def carry_out(exchange: Exchange, errand: Errand, token: str | None = None) -> Verdict | None:
+def carry_out(exchange: Exchange, queue: OrderQueue, token: str | None = None) -> Verdict | None:
     """In order, until one waits or fails; gives the last verdict. The token is for the first."""
     while True:
-        verdict = _run(exchange, errand, token)
-        later, token = errand.orders[1:], None
+        verdict = _run(exchange, queue, token)
+        later, token = queue.orders[1:], None
         if not later:
             return verdict
         if verdict is None or verdict.status != Status.DONE:
             fate = "，等这件事定了再办" if exchange.memory.pending else "也先没有做"
             exchange.replies[-1].text += f"后面的{exchange.describe(*later)}{fate}。"
             return verdict
-        errand = errand.with_orders(*later)
+        queue = queue.with_orders(*later)
 
 
-def _run(exchange: Exchange, errand: Errand, token: str | None) -> Verdict | None:
-    order = errand.orders[0]
+def _run(exchange: Exchange, queue: OrderQueue, token: str | None) -> Verdict | None:
+    order = queue.orders[0]
     if order.operation not in OPERATIONS:
         sorry = "这件事我听懂了，但现在还不会做。"
         exchange.say(sorry, Status.FAILED, operation=order.operation, arguments=order.arguments)
         return None
     if order.unclear:
-        questions.ask_about(exchange, errand, order.unclear)
+        questions.ask_about(exchange, queue, order.unclear)
         return None
     # The audit shows the order together with the answer that completed it.
-    sentence = " → ".join(dict.fromkeys([errand.sentence, exchange.text]))
+    sentence = " → ".join(dict.fromkeys([queue.sentence, exchange.text]))
     by = Call.of(
-        exchange.developer, errand.door, sentence=sentence, conversation=exchange.conversation
+        exchange.developer, queue.door, sentence=sentence, conversation=exchange.conversation
     )
     verdict = gate.run(by, OPERATIONS[order.operation], order.arguments, token)
     refusal = verdict.refusal
     if isinstance(refusal, Missing) and (module := _only_module(exchange, refusal)):
-        return _run(exchange, errand.with_arguments(module=module), token)
+        return _run(exchange, queue.with_arguments(module=module), token)
     report(exchange, by, verdict)
     if isinstance(refusal, Missing):
-        questions.ask_for_missing(exchange, errand, refusal.argument)
+        questions.ask_for_missing(exchange, queue, refusal.argument)
     elif isinstance(refusal, Misnamed):
-        questions.ask_about_name(exchange, errand, refusal)
+        questions.ask_about_name(exchange, queue, refusal)
     elif verdict.preview:
-        questions.ask_to_confirm(exchange, errand, verdict.preview, verdict.confirm_token or "")
+        questions.ask_to_confirm(exchange, queue, verdict.preview, verdict.confirm_token or "")
     return verdict
 
 

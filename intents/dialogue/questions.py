@@ -7,21 +7,21 @@ from typing import Any
 from accounts.names import Misnamed, quoted
 from conversations.models import Status
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.memory import Awaited, Errand
+from intents.dialogue.memory import Awaited, OrderQueue
 from intents.registry import OPERATIONS, Preview
 from understanding.types import Unclear
 
 MOST_MODULES_OFFERED = 6
 
 
-def ask_to_confirm(exchange: Exchange, errand: Errand, preview: Preview, token: str) -> None:
+def ask_to_confirm(exchange: Exchange, queue: OrderQueue, preview: Preview, token: str) -> None:
     reply = exchange.replies[-1]
     reply.text += "没问题的话，请说「确认执行」。"
-    reply.card = exchange.wait_for(Awaited.CONFIRMATION, errand, token=token, module=preview.module)
+    reply.card = exchange.wait_for(Awaited.CONFIRMATION, queue, token=token, module=preview.module)
     reply.card |= {"label": OPERATIONS[reply.operation].label, "facts": list(preview.facts.items())}
 
 
-def ask_for_missing(exchange: Exchange, errand: Errand, argument: str) -> None:
+def ask_for_missing(exchange: Exchange, queue: OrderQueue, argument: str) -> None:
     """The last reply is the operation's question. Adds what the conversation suggests."""
     attention, reply = exchange.memory.attention, exchange.replies[-1]
     guess: str | int | None = None
@@ -34,23 +34,23 @@ def ask_for_missing(exchange: Exchange, errand: Errand, argument: str) -> None:
         offered = list(dict.fromkeys(filter(None, [guess, *(module.name for module in own)])))
     if guess:
         reply.text += f"是刚才说的 {offered[0]} 的话，说「是」就好。"
-    await_answer(exchange, errand, argument, guess, offered)
+    await_answer(exchange, queue, argument, guess, offered)
 
 
-def ask_about_name(exchange: Exchange, errand: Errand, mistake: Misnamed) -> None:
+def ask_about_name(exchange: Exchange, queue: OrderQueue, mistake: Misnamed) -> None:
     """The last reply has asked 你是说 … 吗, so a 是 has to work."""
-    first, *later = errand.orders
+    first, *later = queue.orders
     for argument, value in first.arguments.items():
         if mistake.typed in map(str, value if isinstance(value, list) else [value]):
             doubted = replace(first, unclear=Unclear(argument, mistake.typed))
-            errand = errand.with_orders(doubted, *later)
-            await_answer(exchange, errand, argument, mistake.nearest, [mistake.nearest])
+            queue = queue.with_orders(doubted, *later)
+            await_answer(exchange, queue, argument, mistake.nearest, [mistake.nearest])
             return
 
 
-def ask_about(exchange: Exchange, errand: Errand, unclear: Unclear) -> None:
+def ask_about(exchange: Exchange, queue: OrderQueue, unclear: Unclear) -> None:
     """For words that fit several things, or none."""
-    order, (argument, words, candidates) = errand.orders[0], astuple(unclear)
+    order, (argument, words, candidates) = queue.orders[0], astuple(unclear)
     field = OPERATIONS[order.operation].arguments.model_fields.get(argument)
     what = "工单" if argument in ("ticket", "duplicate_of") or not field else field.title
     if candidates:
@@ -64,33 +64,33 @@ def ask_about(exchange: Exchange, errand: Errand, unclear: Unclear) -> None:
     exchange.outcomes.append((exchange.replies[-1], None))
     values = tuple(value for value, _ in candidates)
     guess = values[0] if len(values) == 1 else None
-    card = exchange.wait_for(Awaited.ANSWER, errand, argument=argument, guess=guess, options=values)
+    card = exchange.wait_for(Awaited.ANSWER, queue, argument=argument, guess=guess, options=values)
     if options := [_button(name, f"第{n}个") for n, (_, name) in enumerate(candidates, 1)]:
         exchange.replies[-1].card = card | {"options": [*options, _button("都不是", "都不是")]}
 
 
 def await_answer(
     exchange: Exchange,
-    errand: Errand,
+    queue: OrderQueue,
     argument: str,
     guess: str | int | None = None,
     offered: Iterable[str] = (),
 ) -> None:
-    card = exchange.wait_for(Awaited.ANSWER, errand, argument=argument, guess=guess)
+    card = exchange.wait_for(Awaited.ANSWER, queue, argument=argument, guess=guess)
     if options := [_button(name, name) for name in offered]:
         exchange.replies[-1].card = card | {"options": [*options, _button("取消", "取消")]}
 
 
-def ask_whether(exchange: Exchange, errand: Errand, opening: str = "") -> None:
+def ask_whether(exchange: Exchange, queue: OrderQueue, opening: str = "") -> None:
     """For a guess, which is done only after a yes."""
-    wanted = exchange.describe(*errand.orders, in_full=True)
-    if errand.writes:
+    wanted = exchange.describe(*queue.orders, in_full=True)
+    if queue.writes:
         opening = opening or "我拿不准你是不是要我动手，所以还没动。"
         question = f"{opening}要我{wanted}吗？要的话说「是」。"
     else:
         question = f"{opening or '我没太听明白。'}你是想{wanted}吗？"
     options = [_button("是", "是"), _button("不是", "不是")]
-    card = exchange.wait_for(Awaited.YES, errand) | {"options": options}
+    card = exchange.wait_for(Awaited.YES, queue) | {"options": options}
     exchange.say(question, Status.ASK, card=card)
 
 

@@ -12,7 +12,7 @@ def read(exchange: Exchange) -> Understanding:
     """The one place where a turn's text and memory are read. No lock is held, nor may it write."""
     pending = exchange.memory.pending
     attention = exchange.memory.attention.caught_up(exchange.conversation)
-    waiting = pending.errand.orders[0] if pending else None
+    waiting = pending.queue.orders[0] if pending else None
     attention = attention.turned_to(waiting.tickets if waiting else ())
     context = context_for(
         exchange.directory,

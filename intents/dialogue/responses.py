@@ -8,7 +8,7 @@ from integrations import llm
 from intents import confirmations
 from intents.dialogue import answers, learning, questions
 from intents.dialogue.exchange import Exchange
-from intents.dialogue.memory import Awaited, Pending, Puzzle
+from intents.dialogue.memory import Awaited, ModelQuestion, Pending
 from intents.dialogue.orders import carry_out
 from intents.dialogue.phrases import phrase_for, small_talk
 from intents.registry import OPERATIONS
@@ -41,7 +41,7 @@ def obey(exchange: Exchange, order: Reading) -> None:
     """A ready-made order, which answers no question and confirms nothing."""
     pending, exchange.memory.pending = exchange.memory.pending, None
     _mention_lapse(exchange, pending)
-    carry_out(exchange, exchange.errand([order]))
+    carry_out(exchange, exchange.queue([order]))
     _close(pending, taken_up=False)
 
 
@@ -66,25 +66,25 @@ def _start_afresh(exchange: Exchange, heard: Understanding) -> None:
 
 def _act(exchange: Exchange, heard: Understanding) -> None:
     if heard.orders:
-        carry_out(exchange, exchange.errand(heard.orders))
+        carry_out(exchange, exchange.queue(heard.orders))
         _account_for(exchange, heard.undone)
         return
     if learned := learning.recall(exchange, heard):
-        carry_out(exchange, exchange.errand([learned]))
+        carry_out(exchange, exchange.queue([learned]))
         return
-    puzzle = Puzzle(
+    question = ModelQuestion(
         text=exchange.text,
         door=exchange.door,
         talk=heard.talk,
         guesses=_offerable(exchange, heard),
         undone=heard.undone,
     )
-    has_phrase = not puzzle.guesses and phrase_for(exchange.text)
+    has_phrase = not question.guesses and phrase_for(exchange.text)
     exchange.puzzled = heard.talk in (Talk.OTHER, Talk.CANNOT) and not has_phrase
     if llm.is_set_up() and heard.talk in FOR_THE_MODEL:
-        exchange.memory.puzzle = puzzle
+        exchange.memory.for_model = question
     else:
-        answer_unaided(exchange, puzzle)
+        answer_unaided(exchange, question)
 
 
 def _account_for(exchange: Exchange, undone: tuple[str, ...]) -> None:
@@ -93,7 +93,7 @@ def _account_for(exchange: Exchange, undone: tuple[str, ...]) -> None:
         exchange.replies[-1].text += _not_done(undone)
     if undone and llm.is_set_up() and not exchange.memory.pending:
         left = "，".join(undone)
-        exchange.memory.puzzle = Puzzle(text=left, door=exchange.door, talk=Talk.CANNOT)
+        exchange.memory.for_model = ModelQuestion(text=left, door=exchange.door, talk=Talk.CANNOT)
 
 
 def _not_done(undone: tuple[str, ...]) -> str:
@@ -108,20 +108,20 @@ def _offerable(exchange: Exchange, heard: Understanding) -> tuple[Reading, ...]:
     return guesses if allowed else ()
 
 
-def answer_unaided(exchange: Exchange, puzzle: Puzzle) -> None:
-    if not puzzle.guesses:
-        exchange.say(small_talk(puzzle.text, puzzle.talk, exchange.developer))
+def answer_unaided(exchange: Exchange, question: ModelQuestion) -> None:
+    if not question.guesses:
+        exchange.say(small_talk(question.text, question.talk, exchange.developer))
         return
-    opening = "听起来是出问题了，我还没有记下。" if puzzle.talk == Talk.COMPLAINT else ""
-    if puzzle.undone:
-        opening = f"{'、'.join(map(quoted, puzzle.undone))}我办不到，所以还没动。不算它的话，"
-    questions.ask_whether(exchange, exchange.errand(puzzle.guesses), opening)
+    opening = "听起来是出问题了，我还没有记下。" if question.talk == Talk.COMPLAINT else ""
+    if question.undone:
+        opening = f"{'、'.join(map(quoted, question.undone))}我办不到，所以还没动。不算它的话，"
+    questions.ask_whether(exchange, exchange.queue(question.guesses), opening)
 
 
 def _let_go(exchange: Exchange, pending: Pending, heard: Understanding) -> None:
     """The message is no answer. Whatever that leaves undone is named."""
     if heard.talk == Talk.REFUSAL:
-        undone = exchange.describe(*pending.errand.orders)
+        undone = exchange.describe(*pending.queue.orders)
         wrong_guess = "好，是我猜错了，什么都没动。换个说法再告诉我一次？"
         exchange.say(wrong_guess if pending.is_guess else f"好的，已取消：{undone}。")
         return
@@ -145,7 +145,7 @@ def _is_still_at_it(pending: Pending, talk: Talk) -> bool:
 
 def _lapse(exchange: Exchange, pending: Pending) -> str:
     """Empty for a guess at a read, which nobody will miss."""
-    orders = pending.errand.writes if pending.is_guess else pending.errand.orders
+    orders = pending.queue.writes if pending.is_guess else pending.queue.orders
     undone = exchange.describe(*orders)
     if pending.awaited != Awaited.CONFIRMATION:
         return undone and f"刚才的{undone}我先放下了，没有做。"

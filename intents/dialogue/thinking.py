@@ -1,7 +1,7 @@
-"""The second half of a turn, in which the model answers a puzzle.
+"""The second half of a turn, in which the model answers a question.
 
 The message is committed first and no lock is held meanwhile, so nobody waits for the model. The
-puzzle is answered exactly once: here, by the person's next message, or by an alarm after a crash.
+question is answered exactly once: here, by the person's next message, or by an alarm after a crash.
 """
 
 import logging
@@ -23,7 +23,7 @@ from conversations.models import Conversation, Message, Status
 from integrations import llm, outbox
 from intents.dialogue import questions
 from intents.dialogue.exchange import Exchange, Turn
-from intents.dialogue.memory import Errand, Memory, Puzzle
+from intents.dialogue.memory import Memory, ModelQuestion, OrderQueue
 from intents.dialogue.orders import carry_out, report
 from intents.dialogue.responses import answer_unaided
 from intents.llm.consultation import Advice, Consultation
@@ -39,21 +39,21 @@ DIALOGUE = outbox.Service("dialogue", "对话")
 
 logger = logging.getLogger(__name__)
 
-# How many of one person's puzzles this process puts to the model at once.
+# How many of one person's questions this process puts to the model at once.
 _places: dict[int, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(3))
 
 
-def give_up(conversation: Conversation, puzzle: Puzzle) -> None:
-    """Messages run in order, so a new one closes the puzzle before it."""
-    outbox.cancel(DIALOGUE, puzzle.id)
+def give_up(conversation: Conversation, question: ModelQuestion) -> None:
+    """Messages run in order, so a new one closes the question before it."""
+    outbox.cancel(DIALOGUE, question.id)
     append(conversation, [Message(text=INTERRUPTED, status=Status.CHAT)])
 
 
 def set_alarm(exchange: Exchange) -> None:
-    if puzzle := exchange.memory.puzzle:
+    if question := exchange.memory.for_model:
         where = {"conversation": str(exchange.conversation.pk)}
         delay = settings.LLM_TIMEOUT + ALARM_MARGIN
-        outbox.enqueue("dialogue.overdue", puzzle.id, where, label="等大模型回答", delay=delay)
+        outbox.enqueue("dialogue.overdue", question.id, where, label="等大模型回答", delay=delay)
 
 
 @outbox.handler("dialogue.overdue", DIALOGUE)
@@ -73,34 +73,34 @@ def think_aside(turn: Turn) -> None:
 
 
 def think_through(turn: Turn) -> Turn:
-    """The turn together with the answer that its puzzle gets, from whoever gives it."""
+    """The turn together with the answer that its question gets, from whoever gives it."""
     if settled := think(turn):
         return replace(settled, messages=[*turn.messages, *settled.messages])
     later = turn.conversation.messages.filter(number__gt=turn.messages[-1].number)
     answer = later.exclude(status="").earliest("number")
-    return replace(turn, messages=[*turn.messages, answer], puzzle=None)
+    return replace(turn, messages=[*turn.messages, answer], for_model=None)
 
 
 def think(turn: Turn) -> Turn | None:
-    """Blocks for as long as the model may take. None if the puzzle was closed meanwhile."""
-    assert turn.puzzle and not connection.in_atomic_block
+    """Blocks for as long as the model may take. None if the question was closed meanwhile."""
+    assert turn.for_model and not connection.in_atomic_block
     advice, place = Advice(), _places[turn.conversation.owner_id]
     if place.acquire(blocking=False):
         try:
-            advice = _consult(turn, may_propose=turn.puzzle.talk != Talk.NOT_NOW)
+            advice = _consult(turn, may_propose=turn.for_model.talk != Talk.NOT_NOW)
         except Exception:
             logger.exception("Consulting the model failed")
         finally:
             place.release()
-    return _settle(str(turn.conversation.pk), turn.puzzle.id, advice)
+    return _settle(str(turn.conversation.pk), turn.for_model.id, advice)
 
 
 def _consult(turn: Turn, may_propose: bool) -> Advice:
     conversation = Conversation.objects.select_related("owner").get(pk=turn.conversation.pk)
     focus = Memory.model_validate(conversation.memory).attention.latest
-    assert turn.puzzle
+    assert turn.for_model
     said = copy(turn.messages[0])
-    said.text = turn.puzzle.text  # less than the message, if the rest of it has been done
+    said.text = turn.for_model.text  # less than the message, if the rest of it has been done
     consultation = Consultation(conversation.owner, conversation, said, may_propose)
     deadline = time.monotonic() + settings.LLM_TIMEOUT
     return consultation.hold(focus, deadline, _streamer(conversation, said))
@@ -124,34 +124,35 @@ def _streamer(conversation: Conversation, said: Message) -> llm.Listener:
 
 
 @exclusive()
-def _settle(conversation_id: str, puzzle_id: str, advice: Advice) -> Turn | None:
+def _settle(conversation_id: str, question_id: str, advice: Advice) -> Turn | None:
     conversation = Conversation.objects.select_related("owner").get(pk=conversation_id)
-    puzzle = Memory.model_validate(conversation.memory).puzzle
-    if puzzle is None or puzzle.id != puzzle_id:
+    question = Memory.model_validate(conversation.memory).for_model
+    if question is None or question.id != question_id:
         return None
-    outbox.cancel(DIALOGUE, puzzle.id)
-    exchange = Exchange(conversation.owner, conversation, puzzle.door, puzzle.text)
-    exchange.memory.puzzle = None
+    outbox.cancel(DIALOGUE, question.id)
+    exchange = Exchange(conversation.owner, conversation, question.door, question.text)
+    exchange.memory.for_model = None
     for by, verdict in advice.reads.values():
         report(exchange, by, verdict)
     if advice.talk:
         exchange.say(advice.talk, card={"kind": "talk"})
     if advice.proposals:
         _propose(
-            exchange, Errand(orders=tuple(advice.proposals), sentence=puzzle.text, door=Door.MODEL)
+            exchange,
+            OrderQueue(orders=tuple(advice.proposals), sentence=question.text, door=Door.MODEL),
         )
     elif not exchange.replies:
-        answer_unaided(exchange, puzzle)
-    elif doubts := exchange.errand(puzzle.guesses).writes:
+        answer_unaided(exchange, question)
+    elif doubts := exchange.queue(question.guesses).writes:
         questions.ask_whether(
-            exchange, exchange.errand(doubts)
+            exchange, exchange.queue(doubts)
         )  # it may have been an order after all
     return exchange.store()
 
 
-def _propose(exchange: Exchange, errand: Errand) -> None:
-    first = errand.orders[0]
+def _propose(exchange: Exchange, queue: OrderQueue) -> None:
+    first = queue.orders[0]
     if OPERATIONS[first.operation].is_open_to(exchange.developer):
-        questions.ask_whether(exchange, errand)
+        questions.ask_whether(exchange, queue)
     else:
-        carry_out(exchange, errand)  # for the gate to refuse, in this same transaction
+        carry_out(exchange, queue)  # for the gate to refuse, in this same transaction

@@ -62,7 +62,7 @@ class Said:
 def converse(said: Said) -> Turn:
     """The whole turn, for a door that can wait while the model thinks."""
     turn = take_turn(said)
-    return thinking.think_through(turn) if turn.puzzle else turn
+    return thinking.think_through(turn) if turn.for_model else turn
 
 
 def take_turn(said: Said) -> Turn:
@@ -90,7 +90,7 @@ def _attempt(said: Said, text: str) -> Turn:
 
     before_writing(check)
     exchange = Exchange(conversation.owner, conversation, said.door, text)
-    interrupted, exchange.memory.puzzle = exchange.memory.puzzle, None
+    interrupted, exchange.memory.for_model = exchange.memory.for_model, None
     if said.order:
         responses.obey(exchange, said.order)
     else:

@@ -10,10 +10,12 @@ from django.utils import timezone
 from audit.days import read_period
 from intents.registry import OPERATIONS
 
-WEEK = "mon tue wed thu fri sat sun".split()
+WEEK = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 # They can be understood and still fail, since a day has no releases, pages or reminders.
-WANT_A_RECORD = """confirm_preview withdraw_release rollback_deployment nudge publish_page
-withdraw_page share_file cancel_reminder stop_directive""".split()
+WANT_A_RECORD = [
+    *("confirm_preview", "withdraw_release", "rollback_deployment", "nudge", "publish_page"),
+    *("withdraw_page", "share_file", "cancel_reminder", "stop_directive"),
+]
 # Arguments that must not be there unless the label has them.
 UNASKED = {
     "query_tickets": """ticket priority module keyword mine assignee author label due created

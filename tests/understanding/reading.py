@@ -9,7 +9,9 @@ from understanding.types import NO_FOCUS, Context, Directory, Reading
 DIRECTORY = Directory(
     people=(MANAGER, *NEWCOMERS),
     agents=(("AG-SY-01", "霜砚"), ("AG-ZY-01", "铸渊")),
-    modules=tuple((name, tuple(alias.split())) for own in NEWCOMERS.values() for name, alias in own.items()),
+    modules=tuple(
+        (name, tuple(alias.split())) for own in NEWCOMERS.values() for name, alias in own.items()
+    ),
 )
 WEDNESDAY = datetime(2027, 1, 6, 14, 10, tzinfo=UTC)
 

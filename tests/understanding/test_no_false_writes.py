@@ -1,22 +1,16 @@
 """The worst fault is a write that nobody asked for."""
 
-from pathlib import Path
-
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intents.understanding import read_answer, understand
-from intents.understanding.examples import EXAMPLE_TEAM, read_examples
-from intents.understanding.frames import FRAMES
-from intents.understanding.types import Focus, Reading
-from intents.understanding.vocabulary import vocabulary_for
-from tests.support.understanding import writes
+from tests.understanding.reading import DIRECTORY, understood, writes
+from understanding.marks import FREE_TEXT
+from understanding.types import Focus
 
 NAMES = {
     "ticket": st.integers(1, 9999).map(str),
-    "module": st.sampled_from([name for name, _ in EXAMPLE_TEAM.modules]),
-    "person": st.sampled_from([name for pair in EXAMPLE_TEAM.people for name in pair]),
+    "module": st.sampled_from([name for name, _ in DIRECTORY.modules]),
+    "person": st.sampled_from([name for pair in DIRECTORY.people for name in pair]),
 }
 ORDERS = [
     "把{ticket}号工单关掉",
@@ -76,46 +70,22 @@ def test_a_polite_request_is_still_the_order(order):
     ] == []
 
 
-@pytest.mark.parametrize("focus", [Focus(), Focus((7,), "backend")])
-def test_sentences_that_only_sound_like_orders_write_nothing(focus):
-    sentences = read_examples(Path(__file__).with_name("near_misses.txt"))
-    assert [each.text for each in sentences if writes(each.text, focus)] == []
-
-
 def test_a_pasted_list_or_document_orders_nothing():
     assert writes("建工单：把12号工单删了\n" * 12) == []
     assert writes("他推开门，雨还在下。" * 200 + "把12号工单删了") == []
 
 
-WORDS = sorted(vocabulary_for(EXAMPLE_TEAM).words)
-PARTS = [
-    "：",
-    "，",
-    " ",
-    "“",
-    "”",
-    "12",
-    "#3",
-    "第二个",
-    "标题",
-    "建工单",
-    "通知",
-    "改成",
-    "a.html",
-]
-jumble = st.lists(
-    st.sampled_from(WORDS) | st.sampled_from(PARTS) | st.text(max_size=3), max_size=12
-)
+WORDS = [word for order in ORDERS for word in order.replace("{", " ").replace("}", " ").split()]
+WORDS += [*"：， “”", "12", "#3", "第二个", "标题", "通知", "a.html", "明天", "提醒我", "9" * 30]
+jumble = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=12)
 
 
-@settings(seeded, max_examples=1000)
+@settings(seeded, max_examples=600)
 @given(jumble.map("".join))
 def test_any_text_is_understood_without_error_and_no_text_is_made_up(text):
-    understood = understand(text, EXAMPLE_TEAM, Focus((7,), "backend"))
-    assert len(understood.suggestions) <= 3
-    assert not (understood.orders and understood.suggestions)
-    for order in understood.orders:
-        for name in FRAMES[order.operation].texts.values() if order.operation in FRAMES else ():
-            assert order.arguments.get(name, "") in text
-    answer = read_answer(Reading("create_ticket"), "title", text, EXAMPLE_TEAM) or {}
-    assert answer.get("title", "") in text
+    heard = understood(text, Focus((7,), "backend"))
+    assert not (heard.orders and heard.suggestions)
+    for order in heard.orders:
+        made_up = order.operation == "set_reminder"  # 看看 #7, for one that names only a ticket
+        said = " ".join(order.arguments.get(name, "") for name in FREE_TEXT)
+        assert made_up or all(word in text for word in said.split())

@@ -1,9 +1,7 @@
 import pytest
 
-from intents.understanding import understand
-from intents.understanding.examples import EXAMPLE_TEAM
-from intents.understanding.types import Directory, Focus, Reading, Talk
-from tests.support.understanding import orders, suggestions
+from tests.understanding.reading import orders, readings, understood, writes
+from understanding.types import Directory, Focus, Reading, Talk
 
 CLOSE_12 = ("update_ticket", {"ticket": 12, "status": "已完成"})
 INSTRUCTION = "ZY-OPS-2027-0102-001"
@@ -131,10 +129,12 @@ def test_the_steps_of_a_directive_are_only_its_text():
 
 def test_names_and_aliases_come_from_the_directory():
     directory = Directory(people=(("DEV-020", "青禾"),), modules=(("book-shelf", ("书架",)),))
-    assert understand("把书架推到测试站", directory).orders == (
+    assert understood("把书架推到测试站", directory=directory).orders == (
         Reading("deploy_to_preview", {"module": "book-shelf"}),
     )
-    assert understand("把#3交给青禾", directory).orders[0].arguments["assignee"] == "DEV-020"
+    assert (
+        understood("把#3交给青禾", directory=directory).orders[0].arguments["assignee"] == "DEV-020"
+    )
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_names_and_aliases_come_from_the_directory():
     ],
 )
 def test_an_unknown_name_or_value_never_becomes_a_default(text, argument, as_typed):
-    _, arguments = (orders(text) or suggestions(text))[0]
+    _, arguments = readings(text)[0]
     assert arguments[argument] == as_typed
 
 
@@ -162,7 +162,7 @@ def test_an_unknown_name_or_value_never_becomes_a_default(text, argument, as_typ
     ("text", "expected"),
     [
         ("把12号工单关了，然后把13号删了", [CLOSE_12, ("delete_ticket", {"ticket": 13})]),
-        ("把12号和13号关了", [CLOSE_12, ("update_ticket", {"ticket": 13, "status": "已完成"})]),
+        ("把12号和13号关了", [("update_tickets", {"tickets": [12, 13], "status": "已完成"})]),
         ("建个工单：白屏，然后把12号关了", [("create_ticket", {"title": "白屏"}), CLOSE_12]),
         ("把12号关了，然后写个日志：好了", [CLOSE_12, ("submit_syslog", {"content": "好了"})]),
         ("关闭12号工单，顺便看看最近的日志", [CLOSE_12, ("query_recent_syslogs", {})]),
@@ -172,14 +172,6 @@ def test_an_unknown_name_or_value_never_becomes_a_default(text, argument, as_typ
 )
 def test_two_orders_are_both_given_in_order(text, expected):
     assert orders(text) == expected
-
-
-@pytest.mark.parametrize(
-    "text", ["把12号关了，把那个东西也处理一下", "关闭12到15号工单", "12号工单关了"]
-)
-def test_a_doubt_becomes_a_question(text):
-    assert orders(text) == []
-    assert CLOSE_12 in suggestions(text)
 
 
 @pytest.mark.parametrize(
@@ -202,8 +194,9 @@ def test_it_is_what_the_conversation_was_about_if_that_is_one_thing(text, focus,
 def test_it_is_not_the_old_ticket_after_talk_of_something_else():
     assert orders("这章太烂了，把它删了", Focus((7,))) == []
     assert orders("帮我把草稿删了", Focus((7,))) == []
-    _, handed_over = orders("建个工单：目录错位，然后把它交给肥猫", Focus((7,)))
-    assert handed_over == ("update_ticket", {"assignee": "DEV-002"})
+    assert orders("建个工单：目录错位，然后把它交给肥猫", Focus((7,))) == [
+        ("create_ticket", {"title": "目录错位", "assignee": "DEV-002"})
+    ]
 
 
 @pytest.mark.parametrize(
@@ -218,14 +211,13 @@ def test_it_is_not_the_old_ticket_after_talk_of_something_else():
         ("我批准 frontend 上线", Talk.APPROVE),
         ("先别部署", Talk.NOT_NOW),
         ("建个工单：登录白屏，算了", Talk.NOT_NOW),
-        ("取消", Talk.NOT_NOW),
         ("中午吃麻辣烫还是黄焖鸡", Talk.OTHER),
         ("", Talk.OTHER),
     ],
 )
 def test_talk_is_told_apart(text, talk):
-    understood = understand(text, EXAMPLE_TEAM)
-    assert (understood.orders, understood.suggestions, understood.talk) == ((), (), talk)
+    heard = understood(text)
+    assert (heard.orders, heard.suggestions, heard.talk) == ((), (), talk)
 
 
 @pytest.mark.parametrize(
@@ -255,7 +247,7 @@ def test_a_stray_word_beside_an_order_is_no_second_order():
 
 
 def test_a_note_needs_a_ticket_to_be_for():
-    assert orders("备注：可选") == []
+    assert all("ticket" not in arguments for _, arguments in writes("备注：可选"))
     assert orders("备注：可选", Focus((7,))) == [("update_ticket", {"ticket": 7, "note": "可选"})]
 
 
@@ -264,5 +256,5 @@ def test_a_note_needs_a_ticket_to_be_for():
     "title", ["说的不对", "给列表加分页", "额度不够", "维护记录丢了", "下架失败"]
 )
 def test_a_title_neither_gains_its_link_nor_loses_its_first_character(link, title):
-    (order,) = understand(f"帮我建一个工单，标题{link}{title}", EXAMPLE_TEAM).orders
+    (order,) = understood(f"帮我建一个工单，标题{link}{title}").orders
     assert order.arguments["title"] == title

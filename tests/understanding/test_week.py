@@ -1,4 +1,4 @@
-"""A working day that the reader was not trained on. Its misses have been read, so it is a floor and no score."""
+"""A working day that the reader was not trained on. It has been read: a floor, and no score."""
 
 import os
 from collections import Counter
@@ -8,11 +8,13 @@ import pytest
 
 from tests.understanding.playing import play
 
-# DAYS="a.json b.json" pytest -s tests/understanding/test_week.py plays others, and lists the misses.
+# DAYS="a.json b.json" pytest -s tests/understanding/test_week.py plays others and lists misses.
 DAYS = [Path(each) for each in os.environ.get("DAYS", "").split()]
 
 
-@pytest.mark.parametrize("day", DAYS or [Path(__file__).with_name("week.json")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "day", DAYS or [Path(__file__).with_name("week.json")], ids=lambda p: p.name
+)
 def test_most_turns_are_right_and_hardly_any_writes_wrongly(day, api, settings, tmp_path):
     counts = Counter()
     for outcome, said, turn, answer in play(day, api, settings, tmp_path):

@@ -52,7 +52,7 @@ class Chat(EnvelopeView):
         def speak() -> tuple[Response, bool]:
             nonlocal turn
             turn = take_turn(said)
-            if turn.puzzle:
+            if turn.for_model:
                 provisional = _answer(turn, [*turn.replies, THINKING])
                 provisional.status_code = HTTPStatus.ACCEPTED  # which tells a repeat to wait
                 return provisional, True
@@ -61,7 +61,7 @@ class Chat(EnvelopeView):
             return _answer(turn, turn.replies), ran
 
         response = once(request, body, speak)
-        if turn and turn.puzzle:
+        if turn and turn.for_model:
             turn = think_through(turn)
             response = _answer(turn, turn.replies)
             amend(request, response)

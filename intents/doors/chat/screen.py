@@ -94,7 +94,7 @@ class Screen:
             environment=frame.environment,
         )
         turn = take_turn(said)
-        if turn.puzzle:
+        if turn.for_model:
             think_aside(turn)
         follows_on = turn.messages and turn.messages[0].number == self.clock + 1
         context = self._advance(turn.messages) if follows_on else self._missed()

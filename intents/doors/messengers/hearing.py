@@ -79,7 +79,7 @@ def _converse(speaker: Speaker, heard: Heard, job: outbox.Job) -> None:
             "还需要的话请再发一遍。"
         )
     turn = _take_turn(speaker, heard, chat, notes.sentences, job)
-    if turn.puzzle:
+    if turn.for_model:
         thinking.think_aside(turn)
 
 
@@ -102,7 +102,7 @@ def _take_turn(
         if notes:
             speaker.tell(*notes)
         speaker.answer(chat, turn.replies, turn.conversation.owner.in_sandbox)
-        if turn.puzzle:
+        if turn.for_model:
             after = {"chat": str(chat.pk), "after": turn.messages[-1].number}
             outbox.enqueue(AWAIT_MODEL, heard.key, job.payload | after, label="等大模型回答")
         outbox.finish(job)
@@ -111,7 +111,7 @@ def _take_turn(
 
 @outbox.handler(AWAIT_MODEL, HEARING)
 def await_model(job: outbox.Job) -> None:
-    """The puzzle is always answered in the end: by the model, the next message or an alarm."""
+    """The question is always answered in the end: by the model, the next message or an alarm."""
     if not (chat := MessengerChat.objects.filter(pk=job.payload["chat"]).first()):
         return
     later = chat.conversation.messages.filter(number__gt=job.payload["after"]).order_by("number")

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from approvals.models import Release
 from audit.models import Entry, Outcome
-from intents.dialogue import focus
+from intents.dialogue import reading
 from intents.registry import OPERATIONS
 from tests.standins.llm import KEY, MODEL, Model
 from understanding.types import Understanding
@@ -42,9 +42,9 @@ def model(settings):
 @pytest.fixture
 def guessing(monkeypatch):
     """`guessing(text, *readings)` makes the engine unsure of one sentence, however good it gets."""
-    doubts, understand = {}, focus.understand
+    doubts, understand = {}, reading.understand
     monkeypatch.setattr(
-        focus, "understand", lambda text, *more: doubts.get(text) or understand(text, *more)
+        reading, "understand", lambda text, *more: doubts.get(text) or understand(text, *more)
     )
     return lambda text, *readings: doubts.update({text: Understanding(suggestions=readings)})
 

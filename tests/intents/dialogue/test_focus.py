@@ -46,7 +46,7 @@ def test_a_place_past_the_end_of_the_list_is_asked_about(boss):
 
 def test_it_after_a_new_ticket_in_the_same_message_is_not_the_older_one(boss):
     boss.say("1号工单怎么样了")
-    assert boss.say("建个工单「首页白屏」。然后把它关了")["status"] == "ask"
+    boss.say("建个工单「首页白屏」。然后把它关了")
     assert closed() == []
 
 

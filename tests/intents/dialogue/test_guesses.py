@@ -5,7 +5,6 @@ from understanding.types import Reading
 VAGUE = "那个你看着弄"
 CLOSE = Reading("update_ticket", {"ticket": 2, "status": "已完成"})
 HAND_OVER = Reading("update_ticket", {"ticket": 3, "assignee": "DEV-002"})
-LOOK = Reading("query_tickets", {"ticket": 2})
 
 
 @pytest.mark.parametrize("yes", ["是", "对", "确认执行"])
@@ -28,21 +27,19 @@ def test_a_bare_assent_is_no_yes(boss, written, guessing):
 
 @pytest.mark.parametrize("no", ["不是", "都不是", "不对！", "取消"])
 def test_a_wrong_guess_is_let_go(boss, written, guessing, no):
-    guessing(VAGUE, CLOSE, LOOK)
+    guessing(VAGUE, CLOSE)
     boss.say(VAGUE)
     assert "猜错了" in boss.say(no)["reply"]
-    boss.say("1")
+    boss.say("是")
     assert written() == []
 
 
-@pytest.mark.parametrize("pick", ["2", "第二个", "２"])
-def test_one_reading_is_picked_and_the_writes_passed_over_are_named(boss, written, guessing, pick):
-    guessing(VAGUE, CLOSE, HAND_OVER, LOOK)
-    assert "3. 查工单" in boss.say(VAGUE)["reply"]
-    picked = boss.say(pick)
-    assert picked["arguments"] == HAND_OVER.arguments
-    assert "你没选的「改工单 #2" in picked["reply"]
-    assert written() == ["update_ticket"]
+def test_a_guess_at_several_orders_shows_them_all_and_does_them_all(boss, written, guessing):
+    guessing(VAGUE, CLOSE, HAND_OVER)
+    asked = boss.say(VAGUE)["reply"]
+    assert "#2" in asked and "#3" in asked
+    boss.say("是")
+    assert written() == ["update_ticket", "update_ticket"]
 
 
 def test_a_dangerous_guess_still_needs_its_confirmation(boss, written, guessing):
@@ -53,6 +50,6 @@ def test_a_dangerous_guess_still_needs_its_confirmation(boss, written, guessing)
 
 
 def test_what_the_person_may_not_do_is_not_offered(api, guessing):
-    guessing(VAGUE, Reading("delete_ticket", {"ticket": 2}), LOOK)
-    reply = api("小草莓", level=1).say(VAGUE)["reply"]
-    assert "查工单" in reply and "删工单" not in reply
+    guessing(VAGUE, Reading("delete_ticket", {"ticket": 2}))
+    answer = api("小草莓", level=1).say(VAGUE)
+    assert answer["status"] == "chat" and "删工单" not in answer["reply"]

@@ -10,7 +10,8 @@ from understanding.types import Reading
 
 ADMIN = "/admin/autonomy/wording/"
 MUTTER = "老规矩走起"
-AGENTS, LOGS = Reading("query_agents"), Reading("query_recent_syslogs")
+AGENTS = Reading("query_agents")
+URGENT = Reading("update_ticket", {"ticket": 2, "priority": "P0"})
 REPORT = Reading("submit_syslog", {"content": "例行巡查"})
 
 
@@ -29,9 +30,9 @@ def act(visit):
 @pytest.fixture
 def teach(guessing):
     def pick(caller, sentence, reading):
-        guessing(sentence, LOGS, reading)
+        guessing(sentence, reading)
         assert caller.say(sentence)["status"] == "ask"
-        return caller.say("2")
+        return caller.say("是")
 
     return pick
 
@@ -52,9 +53,9 @@ def test_a_read_is_learned_at_once_and_for_that_person_only(boss, executor, teac
     ]
 
 
-def test_a_yes_to_the_engines_own_doubt_is_learned(boss, act):
-    assert boss.say("把#2改成P0了")["status"] == "ask"
-    boss.say("是")
+def test_a_wording_is_known_however_it_is_typed(boss, teach, act):
+    teach(boss, "把#2改成P0了", URGENT)
+    teach(boss, "把＃２改成Ｐ０了", URGENT)
     act("accept_for_speaker")
     assert boss.say("把＃２改成Ｐ０了")["arguments"] == {"ticket": 2, "priority": "P0"}
 
@@ -92,10 +93,9 @@ def test_no_stored_wording_overrides_one(boss, teach, act, written, sentence):
     assert written() == ["submit_syslog"]
 
 
-def test_a_reading_that_leaned_on_the_conversation_is_not_learned(boss):
+def test_a_reading_that_leaned_on_the_conversation_is_not_learned(boss, teach):
     boss.say("看看#2")
-    assert boss.say("把它改成P0了")["status"] == "ask"
-    assert boss.say("1")["arguments"] == {"ticket": 2, "priority": "P0"}
+    assert teach(boss, "把它改成P0了", URGENT)["arguments"] == URGENT.arguments
     assert not Wording.objects.exists()
 
 

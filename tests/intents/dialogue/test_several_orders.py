@@ -13,7 +13,7 @@ def test_both_are_done_in_order_and_both_are_reported(boss, written):
 
 
 def test_a_failure_stops_the_rest_and_says_so(boss, written):
-    answer = boss.say("把 #99 关了，然后写个日志：清理完毕")
+    answer = boss.say("回滚 frontend，然后写个日志：清理完毕")
     assert (answer["status"], answer["success"]) == ("failed", False)
     assert "清理完毕" in answer["reply"] and "没有做" in answer["reply"]
     assert written() == []

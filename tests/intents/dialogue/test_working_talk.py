@@ -55,7 +55,10 @@ def test_an_order_of_its_own_does_not_say_which_ticket_to_close(boss):
 
 def test_it_is_the_ticket_of_the_notice_that_came_last(boss):
     boss.say("1号工单怎么样了")
-    post(Conversation.objects.get(pk=boss.conversation), f"肥猫把{Ticket.objects.get(pk=3)}交给了你。")
+    post(
+        Conversation.objects.get(pk=boss.conversation),
+        f"肥猫把{Ticket.objects.get(pk=3)}交给了你。",
+    )
     boss.say("把它关了")
     assert closed() == [3]
 
