@@ -65,6 +65,7 @@ class Site(Installation):
         self.tabs[cases.MANAGER] = stack.enter_context(tab)
         stack.callback(self.read_pushes)
         manager = self.callers[cases.MANAGER]
+        manager.data("update_ticket", ticket=2, add_labels=["安卓"])
         manager.data("log_maintenance", content="可以回滚的一条")
         self.entry = manager.listed("id", "query_audit", dev_id=cases.MANAGER)[0]
         return self

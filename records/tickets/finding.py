@@ -64,6 +64,8 @@ def search(
     )
     if status == UNFINISHED:
         found &= Q(status__in=OPEN_STATUSES)
+    elif status == Ticket.Status.DONE and sort:  # most are, so the sort's index serves better
+        found &= ~Q(status__in=OPEN_STATUSES)
     elif status != EVERY_STATUS:
         found &= Q(status=status)
     if keyword:

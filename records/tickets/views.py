@@ -24,6 +24,7 @@ from records.tickets.filters import TicketFilters
 from records.tickets.history import timeline_of
 
 ON_BOARD = 20  # in each column
+JUST_CLOSED = 500
 
 
 def _choices(reader: Developer) -> dict[str, Any]:
@@ -71,18 +72,33 @@ def ticket_list(request: HttpRequest) -> HttpResponse:
     return render(request, "tickets/list.html", context | {"page": pages.get_page(number)})
 
 
+def _just_closed(request: HttpRequest, form: TicketFilters) -> QuerySet[Ticket]:
+    """The latest first. Only a search or a period goes back through all that was ever closed."""
+    latest_first = ("-closed_at", "-id")
+    closed = Ticket.objects.filter(closed_at__isnull=False).order_by(*latest_first)
+    found = _found(request, form, status=finding.EVERY_STATUS).order_by(*latest_first)
+    if {"keyword", "created", "closed"} & form.chosen.keys():
+        return found.filter(closed_at__isnull=False)
+    return found.filter(pk__in=closed.values("pk")[:JUST_CLOSED])
+
+
 @login_required
 def board(request: HttpRequest) -> HttpResponse:
     form, context = _overview(request)
     del form.fields["status"]
     columns = []
     for status in Ticket.Status.values:
-        found = _found(request, form, status=status)
-        if status == Ticket.Status.DONE and not request.GET.get("sort"):  # what was just closed
-            found = _found(request, form, status=finding.EVERY_STATUS)
-            found = found.filter(closed_at__isnull=False).order_by("-closed_at", "-id")
+        is_done = status == Ticket.Status.DONE
+        found = _just_closed(request, form) if is_done else _found(request, form, status=status)
         shown = list(found[: ON_BOARD + 1])
-        columns.append({"status": status, "tickets": shown[:ON_BOARD], "more": shown[ON_BOARD:]})
+        columns.append(
+            {
+                "status": status,
+                "tickets": shown[:ON_BOARD],
+                "more": shown[ON_BOARD:],
+                "is_done": is_done,
+            }
+        )
     return render(request, "tickets/board.html", context | {"columns": columns})
 
 
