@@ -105,8 +105,9 @@ class TicketsChange(Changes, SeveralTickets):
 
 
 def _undo_button(by: Call) -> dict[str, int]:
-    entry = by.request_entry
-    return {"undoes": entry.id} if entry and entry.environment == by.developer.environment else {}
+    entry, me = by.request_entry, by.developer
+    may_undo = rights.practises(me) if by.in_sandbox else rights.writes_for_real(me)
+    return {"undoes": entry.id} if entry and may_undo else {}
 
 
 def _about(by: Call, ticket: Ticket, reply: str, **more: Any) -> Result:

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.text import Truncator
 
 from accounts.actor import Actor
 from accounts.models import Developer, Module
@@ -19,6 +20,7 @@ from records.tickets.cards import ticket_card
 from records.tickets.rights import writes_for_real
 
 MOST_LINES = 20  # in one notice about several tickets
+LONGEST_LINE = 200
 
 News = dict[Developer, list[tuple[Ticket, str]]]
 _gathered: ContextVar[News | None] = ContextVar("gathered_news", default=None)
@@ -117,7 +119,8 @@ def gathered() -> Iterator[None]:
     for person, news in waiting.items():
         ticket, text = news[0]
         if len(news) > 1:
-            lines = [text for _, text in news[:MOST_LINES]] + ["……"] * (len(news) > MOST_LINES)
+            lines = [Truncator(text).chars(LONGEST_LINE) for _, text in news[:MOST_LINES]]
+            lines += ["……"] * (len(news) > MOST_LINES)
             text = "\n".join([f"和你有关的 {len(news)} 个工单有变动：", *lines])
             tell(person, text, link=f"{reverse('tickets')}?sort=updated")
         elif ticket.deleted:
