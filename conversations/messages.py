@@ -4,7 +4,8 @@ A card is a JSON object. `kind` names its template under templates/cards/, and `
 has one, lets `revise_cards` find it later.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -73,15 +74,23 @@ def revise_cards(subject: str, **changes: Any) -> None:
 
 
 @exclusive()
-def revise(messages: QuerySet[Message], **changes: Any) -> None:
-    for message in list(messages):
-        conversation = Conversation.objects.get(pk=message.conversation_id)
-        conversation.clock += 1
-        conversation.save(update_fields=["clock"])
-        message.card = {**(message.card or {}), **changes}
-        message.revision = conversation.clock
-        message.save(update_fields=["card", "revision"])
+def revise(messages: Iterable[Message], **changes: Any) -> None:
+    by_conversation = defaultdict(list)
+    for message in messages:
+        by_conversation[message.conversation_id].append(message)
+    for conversation_id, its_messages in by_conversation.items():
+        (conversation,) = _conversation(conversation_id)
+        for message in its_messages:
+            conversation.clock += 1
+            card = {**(message.card or {}), **changes}
+            update(Message, {"id": message.pk}, card=card, revision=conversation.clock)
+        update(Conversation, {"id": conversation_id}, clock=conversation.clock)
         _announce(conversation, conversation.clock)
+
+
+@compiled
+def _conversation(pk: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(pk=pk).defer("memory")
 
 
 @exclusive()

@@ -38,7 +38,7 @@ from records.tickets.duplicates import likely_original
 from understanding.types import Focus
 
 MOST_UNCONFIRMED = 5
-MOST_AT_ONCE = 500
+MOST_AT_ONCE = 200  # every other writer waits meanwhile
 MOST_LISTED = 30
 NO_PRACTICE = "这不是练习，团队里的人会真的收到。"
 
@@ -241,8 +241,8 @@ def _require_right_to_restore(by: Call, ticket: Ticket, before: Image) -> None:
 
 def _restore(by: Call, ticket: Ticket, before: Image) -> None:
     values = _earlier_values(ticket, before)
-    added = ticket.files.all()[values.get("file_count", ticket.file_count) :]
-    handouts.take_back([file.handout for file in added])
+    if "file_count" in values:
+        handouts.take_back([file.handout for file in ticket.files.all()[values["file_count"] :]])
     tickets.update_ticket(by, ticket, **values)
 
 

@@ -4,7 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
 from accounts.models import Developer
+from audit.compiled import compiled
 from conversations.messages import Card, revise
 from conversations.models import Message
 from records.models import Ticket
@@ -28,8 +31,14 @@ def _state_of(ticket: Ticket) -> Card:
 
 def redraw(ticket: Ticket) -> None:
     """Has open pages show the ticket as it is now."""
-    newest = Message.objects.filter(subject=subject_of(ticket)).order_by("-pk")[:REDRAWN]
-    revise(newest, **_state_of(ticket))
+    if newest := _newest_about(subject_of(ticket)):
+        revise(newest, **_state_of(ticket))
+
+
+@compiled
+def _newest_about(subject: str) -> QuerySet[Message]:
+    about = Message.objects.filter(subject=subject).only("conversation", "card")
+    return about.order_by("-pk")[:REDRAWN]
 
 
 def bring_up_to_date(messages: Iterable[Message]) -> None:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
 
 from accounts.actor import Actor
 from accounts.models import Developer, Module
+from audit.compiled import compiled
 from audit.folding import fold
 from audit.origin import Origin
 from conversations.notices import tell
@@ -84,15 +85,17 @@ def _request_to_verify(reporter: Developer, ticket: Ticket) -> str:
     return f"请你验证一下，再说「给 #{ticket.pk} 加备注：……」告诉大家好了没有。"
 
 
-def _concerned(by: Origin, ticket: Ticket, *others: int | None) -> list[Developer]:
-    parties = {ticket.author_id, ticket.assignee_id, *others} - {None}
-    if not ticket.module_id and isinstance(by, Actor) and parties <= {by.developer.pk}:
+def _concerned(by: Origin, ticket: Ticket, former_assignee: int | None = None) -> list[Developer]:
+    people = (ticket.author_id, ticket.assignee_id, former_assignee)
+    if not ticket.module_id and isinstance(by, Actor) and {*people} <= {None, by.developer.pk}:
         return []
-    concerned = Q(pk__in=parties)
-    if ticket.module_id:
-        owners = Module.owners.through.objects.filter(module=ticket.module_id)
-        concerned |= Q(pk__in=owners.values("developer"))
-    return list(Developer.objects.people().filter(concerned))
+    return _owners_and(*(key or 0 for key in (ticket.module_id, *people)))
+
+
+@compiled
+def _owners_and(module: int, *people: int) -> QuerySet[Developer]:
+    owners = Module.owners.through.objects.filter(module=module).values("developer")
+    return Developer.objects.people().filter(Q(pk__in=people) | Q(pk__in=owners))
 
 
 def _send(by: Origin, ticket: Ticket, news: dict[Developer, str]) -> None:

@@ -1,7 +1,6 @@
 // Keeps the unread marks up to date. Parts of a page may listen for marks:changed too.
 const GATHER_MS = 150;
 const LONGEST_WAIT_MS = 30000;
-const title = document.title;
 let gathering;
 
 function announce() {
@@ -26,8 +25,9 @@ function listen(failures) {
   };
 }
 
-document.getElementById("conversations").addEventListener("htmx:afterSettle", ({ currentTarget }) => {
-  const counts = [...currentTarget.querySelectorAll(".unread")].map((mark) => parseInt(mark.textContent));
+document.addEventListener("htmx:afterSettle", () => {
+  const title = document.title.replace(/^\(\d+\) /, "");
+  const counts = [...document.querySelectorAll("#conversations .unread")].map((mark) => parseInt(mark.textContent));
   const unread = counts.reduce((sum, count) => sum + count, 0);
   document.title = unread ? `(${unread}) ${title}` : title;
 });
