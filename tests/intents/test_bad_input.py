@@ -25,7 +25,7 @@ def nothing_changes(manager):
         ("create_ticket", {}, 400, "缺少标题"),
         ("create_ticket", {"title": " \u3000\n"}, 400, "不能是空的"),
         ("create_ticket", {"title": "\u200b \ufeff"}, 400, "不能是空的"),
-        ("create_ticket", {"title": "长" * 201}, 400, "最多 200"),
+        ("update_ticket", {"ticket": 1, "title": "长" * 201}, 400, "最多 200"),
         ("create_ticket", {"title": 7}, 400, "文字"),
         ("create_ticket", {"title": "a\0b"}, 400, "空字符"),
         ("create_ticket", {"title": "a", "priority": "P9"}, 400, "P0、P1、P2、P3"),
@@ -106,7 +106,7 @@ def test_a_bad_frame_is_explained_and_the_socket_stays_open(visit):
         ("把99号工单关了", "没有找到工单 #99"),
         ("把 #1 交给肥喵", "肥猫"),
         ("#1 改成P9", "P3"),
-        ("建一个工单，标题是" + "长" * 201, "200"),
+        ("把 #1 的标题改成" + "长" * 201, "200"),
     ],
     ids=["ticket", "person", "enum", "title"],
 )

@@ -66,7 +66,9 @@ def test_a_new_person_is_refused_a_ticket_with_a_hint(newcomer):
 def test_the_rounds_write_is_the_only_one_and_only_in_the_sandbox(api, current, environment):
     caller = api("小草莓", round=current, environment=environment)
     tools = caller.get("/api/tools").json()["data"]["results"]
-    writes = {tool["name"] for tool in tools if tool["writes"]} - {"switch_environment"}
+    open_to_all = {"switch_environment", "report_problem", "revert_operation"}
+    open_to_all |= {"set_reminder", "cancel_reminder"}
+    writes = {tool["name"] for tool in tools if tool["writes"]} - open_to_all
     allowed = {current} & {Round.TICKET, Round.DEPLOY} if environment == "preview" else set()
     assert writes == allowed
     filed = caller.run("create_ticket", title="试试")

@@ -21,7 +21,7 @@ def test_tools_describe_their_arguments_as_json_schema(manager):
         Draft202012Validator.check_schema(tool["parameters"])
     ticket = Draft202012Validator(tools["create_ticket"]["parameters"])
     assert ticket.is_valid({"title": "a", "priority": "P0", "module": "frontend"})
-    for bad in [{}, {"title": "a" * 201}, {"title": "a", "priority": "P9"}]:
+    for bad in [{}, {"title": "a" * 20_001}, {"title": "a", "priority": "P9"}]:
         assert not ticket.is_valid(bad)
     assert tools["delete_ticket"]["dangerous"] and not tools["create_ticket"]["dangerous"]
 

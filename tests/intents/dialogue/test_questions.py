@@ -34,11 +34,10 @@ def test_an_answer_is_text_whatever_it_contains(boss, written, answer):
     assert written() == ["create_ticket"]
 
 
-def test_too_long_an_answer_is_asked_for_again(boss):
+def test_a_long_answer_is_kept_whole(boss):
     boss.say("建个P1工单")
-    again = boss.say("长" * 201)
-    assert again["status"] == "ask" and "200" in again["reply"]
-    assert boss.say("短标题")["data"]["priority"] == "P1"
+    ticket = boss.say("长" * 201)["data"]
+    assert (ticket["description"], ticket["priority"]) == ("长" * 201, "P1")
 
 
 def test_an_unknown_ticket_is_asked_for_again_and_later_orders_still_wait(boss, written):
