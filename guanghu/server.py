@@ -17,6 +17,7 @@ from django.conf import settings
 from twisted.internet.defer import Deferred
 
 from guanghu.celery import app
+from guanghu.sqlite import base as sqlite
 from guanghu.streaming import StreamingServer
 from integrations import outbox
 
@@ -56,6 +57,7 @@ def serve(host: str, port: int, on_listening: Callable[[int], None]) -> bool:
     from guanghu.asgi import application
 
     gc.freeze()
+    sqlite.DatabaseWrapper.reuses_connections = True
     sys.setswitchinterval(SWITCH_SECONDS)
     (endpoint,) = build_endpoint_description_strings(host=host, port=port)
     server: GracefulServer = GracefulServer(

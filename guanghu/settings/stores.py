@@ -21,7 +21,7 @@ class _Variables(Variables):
 _variables = _Variables.read()
 
 EMBEDDED_DATABASE: dict[str, Any] = {
-    "ENGINE": "django.db.backends.sqlite3",
+    "ENGINE": "guanghu.sqlite",
     "NAME": DATA_DIR / "guanghu.sqlite3",
     "OPTIONS": {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",

@@ -60,7 +60,7 @@ def _watching():
         setattr(resolve_name(holder), attribute, _watched(resolve_name(name)))
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def slow_under_lock(_watching):
     """What was seen so far. Whatever is left in it at the end fails the test."""
     _seen.clear()
