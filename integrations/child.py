@@ -3,7 +3,6 @@
 Each function has one child, which takes its calls in turn and leaves when it has been idle.
 """
 
-import os
 import pickle
 import socket
 import subprocess
@@ -84,7 +83,6 @@ class _Child:
                 stdin=theirs,
                 start_new_session=True,  # Ctrl-C is for the server, whose end the child sees
             )
-        os.setpriority(os.PRIO_PROCESS, self.process.pid, 19)
         self.pipe = Connection(ours.detach())
 
     def _dismiss(self) -> None:

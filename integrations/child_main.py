@@ -1,6 +1,7 @@
 """The other end of `integrations.child`: answers calls until its parent lets go of it."""
 
 import gc
+import os
 import pickle
 import resource
 import sys
@@ -43,5 +44,6 @@ def _adopt(values: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
+    os.nice(5)  # behind the server, but not so far that a busy one makes it run out of time
     with suppress(EOFError, ConnectionError):
         serve(Connection(sys.stdin.fileno()))

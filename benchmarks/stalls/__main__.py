@@ -103,7 +103,7 @@ def frozen_server(stack, folder):
 
 
 ROWS = {
-    "downloads": partial(embedded, "a 9.5 MiB site file, 300 times", loads.downloads),
+    "downloads": partial(embedded, "a 9.5 MiB site file, 100 times", loads.downloads),
     "video": partial(embedded, "20 visitors stop reading a 49 MiB video", loads.stalled_visitors),
     "images": partial(on_postgresql, "40 large images at once, PostgreSQL", loads.many_images),
     "webp": partial(embedded, "a WebP of 79 megapixels", loads.vast_webp),

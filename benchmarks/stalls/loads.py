@@ -40,35 +40,37 @@ def _preview(manager):
 
 
 def _site_file(site, name, size):
-    """Its URL."""
+    """A visitor to the preview, whose host name no resolver need know, and the file's path."""
     path = site.folder / "site" / MODULE / name
     path.write_bytes(os.urandom(size))
     commit(site.folder / "site", MODULE, 1, next(_editions))
-    return f"{_preview(site.api(MANAGER)).rstrip('/')}/{name}"
+    preview = urlsplit(_preview(site.api(MANAGER)))
+    visitor = httpx.Client(**client_for(site.url, headers={"Host": preview.netloc}))
+    return visitor, f"{preview.path.rstrip('/')}/{name}"
 
 
 def downloads(site):
-    url, visitor = _site_file(site, "photos.zip", 19 * MIB // 2), httpx.Client(**client_for(""))
+    visitor, path = _site_file(site, "photos.zip", 19 * MIB // 2)
 
     def download():
-        for _ in range(300):
-            with visitor.stream("GET", url) as response:
+        for _ in range(100):
+            with visitor.stream("GET", path) as response:
                 assert sum(map(len, response.iter_raw())) == 19 * MIB // 2
 
     return download
 
 
 def stalled_visitors(site):
-    url = _site_file(site, "trailer.mp4", 49 * MIB)
-    where, visitor = urlsplit(url), httpx.Client(**client_for(""))
+    visitor, path = _site_file(site, "trailer.mp4", 49 * MIB)
+    request = f"GET {path} HTTP/1.1\r\nHost: {visitor.headers['Host']}\r\n\r\n".encode()
 
     def open_and_stop_reading():
         with ExitStack() as visitors:
             for _ in range(20):
-                line = visitors.enter_context(socket.create_connection(("127.0.0.1", where.port)))
-                line.sendall(f"GET {where.path} HTTP/1.1\r\nHost: {where.netloc}\r\n\r\n".encode())
+                line = visitors.enter_context(socket.create_connection(("127.0.0.1", site.port)))
+                line.sendall(request)
                 assert b" 200 " in line.recv(100)
-                assert len(visitor.get(url, headers={"Range": "bytes=0-1"}).content) == 2
+                assert len(visitor.get(path, headers={"Range": "bytes=0-1"}).content) == 2
             time.sleep(2)
 
     return open_and_stop_reading
