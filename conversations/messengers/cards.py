@@ -46,14 +46,13 @@ def _spans(element: Any) -> Iterator[Span]:
     if element.name is None:
         keeps_lines = "text" in element.parent.get_attribute_list("class")
         yield Span(str(element) if keeps_lines else re.sub(r"\s+", " ", element))
-    elif element.name == "a" and (url := _ours(element)):
+    elif element.name in ("a", "button") and (url := _ours(element)):
         words = element.get_text(" ").split() or [each["alt"] for each in element("img", alt=True)]
         alone = {"card-title", "card-foot", "stacked"} & set(element.get_attribute_list("class"))
-        yield from [
-            Span("\n" if alone else " "),
-            Span(" ".join(words), url),
-            Span("\n" * bool(alone)),
-        ]
+        if words:  # an icon alone says nothing here
+            yield Span("\n" if alone else " ")
+            yield Span(" ".join(words), url)
+            yield Span("\n" if alone else "")
     elif element.name != "button" or element.has_attr("data-draft"):
         is_block = element.name in _BLOCKS or element.name == "button"
         yield Span("\n" if is_block and element.name != "dd" else "")
@@ -64,7 +63,7 @@ def _spans(element: Any) -> Iterator[Span]:
 
 def _ours(link: Any) -> str:
     """The address of a link that a template made: to our own pages, or styled as a card's part."""
-    href: str = link.get("href", "")
+    href: str = link.get("href") or link.get("data-view", "")  # a file's name opens its page
     if re.match(r"/(?!/)", href):
         return settings.PUBLIC_URL + href
     is_ours = link.has_attr("class") or href.startswith(f"{settings.PUBLIC_URL}/")

@@ -69,6 +69,8 @@ class Letter(BaseModel):
             if not self.to.group or fits_a_group(message):
                 its_lines, its_buttons = read_card(message)
                 lines, buttons = lines + its_lines, buttons + its_buttons
+            elif page := (message.card or {}).get("url"):
+                lines[-1] += [Span(" "), Span("打开", settings.PUBLIC_URL + page)]
         return lines, buttons, whole
 
 

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
-from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
 from django.conf import settings
@@ -247,5 +246,5 @@ def _button(button: Button, group: str) -> Json:
     }
 
 
-def _plain(text: str) -> dict[str, Any]:
+def _plain(text: str) -> Json:
     return {"tag": "plain_text", "content": text}

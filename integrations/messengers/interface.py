@@ -18,6 +18,7 @@ from integrations.messengers.markup import Line
 
 logger = getLogger(__name__)
 
+Json = dict[str, Any]
 # JSON can carry a NUL or half of an emoji, and no database will.
 Text = Annotated[str, BeforeValidator(lambda text: re.sub("[\0\ud800-\udfff]", "\ufffd", text))]
 Id = Annotated[str, Field(pattern=r"^[!-~]{0,128}$")]
@@ -128,6 +129,3 @@ def passing_over_nonsense(messenger: Messenger) -> Iterator[None]:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         logger.warning("%s sent something unreadable (%s)", messenger.key, type(error).__name__)
-
-
-Json = dict[str, Any]

@@ -14,7 +14,9 @@ from conversations.messengers.models import Binding
 from conversations.models import Message
 from conversations.notices import tell
 from records.models import Ticket
+from tests.support.browser import PHONE
 from tests.support.messengers import GROUP, only
+from tests.support.site import aside
 
 
 def code_for(developer):
@@ -50,6 +52,17 @@ def test_the_account_page_links_and_unlinks(bot, visit):
     assert visit("桔子").submit(unbind).status_code == 404
     visitor.submit(unbind)
     assert "还不知道你是谁" in bot.ask("cat", "我的工单").text
+
+
+@only("feishu")
+def test_the_page_shows_the_link_as_soon_as_the_code_is_used(bot, page_of):
+    page = page_of("肥猫", PHONE)
+    page.goto("/account")
+    page.get_by_role("button", name="领取绑定码").click()
+    aside(bot.ask, "cat", page.locator("#binding-code").inner_text())
+    page.get_by_role("button", name="解绑飞书账号").click()
+    page.get_by_text("已绑定").wait_for(state="detached")
+    assert not Binding.objects.exists()
 
 
 def test_a_code_works_once_and_for_ten_minutes(bot, team):

@@ -56,6 +56,17 @@ def test_a_ticket_is_shown_without_links_to_files_or_previews(bot, boss):
     assert Ticket.objects.get().files.count() == 1
 
 
+def test_a_preview_s_link_goes_to_the_speaker_alone(bot, boss, site_repository):
+    posts = bot.hear(boss, "把 status-board 部署到预览站", GROUP)
+    (shown,) = [each for each in posts if each.to == GROUP]
+    assert [url.split("/", 3)[3] for url in shown.links.values()] == ["releases/1"]
+    assert any("/sites/" in url for each in bot.service.to(boss) for url in each.links.values())
+
+
+def test_a_bare_mention_is_greeted(bot, boss):
+    assert "我在" in bot.ask(boss, "", GROUP).text
+
+
 def test_only_the_speaker_can_confirm(bot, boss):
     other = bot.bind("肥猫", **WORKING | {"level": 3})
     bot.hear(boss, "建个工单：目录页白屏", GROUP)

@@ -12,7 +12,6 @@ MESSAGES = 500
 
 def test_no_message_is_lost_or_run_twice_whatever_goes_wrong(installation, messenger):
     outcome = fault_run.run(installation, messenger, MESSAGES)
-    print(outcome.faults, outcome.owed_at_kills, outcome.answered.total())
 
     each_once = dict.fromkeys(range(1, MESSAGES + 1), 1)
     assert len(outcome.faults) == 7 and all(outcome.owed_at_kills)

@@ -1,4 +1,5 @@
 import io
+import itertools
 
 import pytest
 from PIL import Image
@@ -47,6 +48,11 @@ def test_a_list_is_a_line_for_each_ticket(bot, me):
     bot.ask(me, "建个工单：稿费算错")
     lines = bot.ask(me, "查工单").text.splitlines()
     assert sum("待处理" in line and line.startswith("#") for line in lines) == 2
+
+
+def test_a_file_s_name_leads_to_its_page(bot, me):
+    bot.ask(me, file=("报错.txt", b"trace"))
+    assert bot.ask(me, "这次对话里有哪些文件").links["报错.txt"].endswith(Asset.objects.get().pk)
 
 
 def test_the_gate_the_sandbox_and_the_limit_hold(bot, settings):
@@ -180,8 +186,12 @@ def test_what_follows_later_from_a_sentence_comes_once(bot, me, team):
     assert [each.text for each in bot.after(announce)] == ["上线完成。"]
 
 
-def test_a_long_notice_comes_whole_and_each_part_once(bot, me, team):
-    bot.service.fail(Fault(503), "POST", bot.service.sending, times=1)
+def test_a_long_notice_comes_whole_and_each_part_once(bot, me, team, monkeypatch):
+    def second_fails(request):
+        return Fault(503) if len(bot.service.posts) == 1 and next(tries) == 0 else None
+
+    tries = itertools.count()
+    monkeypatch.setattr(bot.service, "fault_for", second_fails)
     tell(team("冰朔"), "😀" * 4000 + "\n行" * 100)
     bot.service.posts.clear()
     bot.settle(rounds=3)

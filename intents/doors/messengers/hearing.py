@@ -70,7 +70,10 @@ def _converse(speaker: Speaker, heard: Heard, job: outbox.Job) -> None:
     notes = files.take(speaker, heard.incoming, chat.conversation, may_wait=job.failures < 3)
     if not incoming.text:
         with exclusive():
-            speaker.tell(*notes.sentences or [GREETING], *[KEPT] * notes.kept_any)
+            if notes.sentences:
+                speaker.tell(*notes.sentences, *[KEPT] * notes.kept_any)
+            else:
+                (speaker.tell_where_they_spoke if speaker.group else speaker.tell)(GREETING)
             outbox.finish(job)
         return
     if heard.was_overtaken and _is_waiting(chat.conversation):
