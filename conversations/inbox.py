@@ -1,4 +1,4 @@
-from uuid import NAMESPACE_URL, uuid5
+from uuid import NAMESPACE_URL, UUID, uuid5
 
 from accounts.models import Developer
 from audit.transactions import exclusive
@@ -13,9 +13,13 @@ def inbox_of(developer: Developer) -> Conversation:
     return inbox
 
 
+def standing_id(developer: Developer, key: str) -> UUID:
+    return uuid5(NAMESPACE_URL, f"{developer.number}/{key}")
+
+
 def standing_conversation(developer: Developer, key: str, title: str) -> Conversation:
     """The one conversation that a person has under `key`, such as a messenger's chat."""
-    its_id = uuid5(NAMESPACE_URL, f"{developer.number}/{key}")
+    its_id = standing_id(developer, key)
     if conversation := developer.conversations.filter(pk=its_id).first():
         return conversation
     with exclusive():

@@ -41,6 +41,10 @@ def _describe(order: Reading, directory: Directory, in_full: bool) -> str:
 def _spoken(name: str, value: Any, directory: Directory) -> Any:
     if isinstance(value, bool):
         return "是" if value else "否"
+    if isinstance(value, list):
+        return f"{len(value)} 个" if name == "files" else "、".join(map(str, value))
+    if value == "NONE" and name in ("assignee", "due", "module"):
+        return "无"
     if name == "environment":
         return dict(Environment.choices).get(str(value), value)
     if name in ("dev_id", "assignee", "target", "agent_id"):

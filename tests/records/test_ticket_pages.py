@@ -98,6 +98,9 @@ def test_several_are_selected_and_changed_by_keyboard(manager, page_of):
     page.get_by_role("button", name="撤销").click()
     connected(page).get_by_role("button", name="确认执行").click()
     expect(page.locator(".theirs").last).to_contain_text("已回滚")
+    expect(page.locator(".mine").first).to_contain_text("3、1")
+    orders = page.url
+    assert page.goto("/").url != orders
     assert manager.listed("id", "query_tickets", assignee="肥猫") == []
 
 

@@ -10,7 +10,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from accounts.actor import signed_in
 from accounts.models import Developer
+from audit.models import Door
 from audit.transactions import exclusive
+from conversations.inbox import standing_id
 from conversations.messages import mark_read
 from conversations.models import Conversation
 from intents.arguments import LONGEST_MESSAGE
@@ -26,7 +28,8 @@ FURTHEST_BACK = 1000
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     developer = signed_in(request)
-    latest = developer.conversations.filter(is_inbox=False).order_by("-updated_at").first()
+    spoken = developer.conversations.exclude(pk=standing_id(developer, Door.PAGE))
+    latest = spoken.filter(is_inbox=False).order_by("-updated_at").first()
     return redirect(latest or _empty_conversation(developer))
 
 
