@@ -10,12 +10,12 @@ from kombu.transport import redis as stock
 from redis.connection import Connection, parse_url
 
 
-class Channel(stock.Channel):  # type: ignore[misc]
+class Channel(stock.Channel):
     def _connparams(self, asynchronous: bool = False) -> dict[str, Any]:
         options: dict[str, Any] = parse_url(settings.REDIS_URL)  # type: ignore[no-untyped-call]
         self.connection_class = options.pop("connection_class", Connection)
-        return {**super()._connparams(asynchronous), **options}
+        return {**super()._connparams(asynchronous), **options}  # type: ignore[misc]
 
 
-class Transport(stock.Transport):  # type: ignore[misc]
+class Transport(stock.Transport):
     Channel = Channel

@@ -219,9 +219,8 @@ async def _assemble(choices: AsyncIterator[_Choice], listen: Listener | None) ->
 
 def _grown(so_far: Any, piece: Any) -> Any:
     """Text and lists come in pieces, and anything else whole."""
-    return (
-        so_far + piece if isinstance(piece, str | list) and type(so_far) is type(piece) else piece
-    )
+    continues = type(so_far) is type(piece) and type(piece) in (str, list)
+    return so_far + piece if continues else piece
 
 
 def _call_of(
