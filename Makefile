@@ -54,11 +54,11 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	@$(PYTHON) -m venv .venv
 
-# pip is heard only when it fails. Python compiles the few files that it uses, when it uses them.
-install = $(BIN)/pip install --no-compile $(1) > .venv/install.log 2>&1 || { tail -n 30 .venv/install.log >&2; exit 1; }
+# pip is heard only when it fails.
+install = $(BIN)/pip install $(1) > .venv/install.log 2>&1 || { tail -n 30 .venv/install.log >&2; exit 1; }
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/pip
-	@echo "Installing Guanghu. The first time, this takes about a minute."
+	@echo "Installing Guanghu. The first time, this takes a minute or two."
 	@$(call install,--require-hashes --requirement requirements.lock)
 	@$(call install,--no-deps --editable .)
 	@touch $@

@@ -20,7 +20,7 @@ def install(package, lock, venv):
     run(sys.executable, "-m", "venv", "--clear", venv)
     pins = venv / "pins.txt"
     pins.write_text(re.sub(r" \\\n(\s+--hash.*\n)+", "\n", lock))
-    run(venv / "bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, package)
+    run(venv / "bin/pip", "install", "--quiet", "--constraint", pins, package)
     return venv / "bin/guanghu"
 
 
