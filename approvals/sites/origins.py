@@ -28,7 +28,9 @@ def is_this_machine(url: str) -> bool:
 
 def domain() -> str:
     """Empty where there is none: the sites are then folders of the app's own host."""
-    return settings.SITES_DOMAIN or (LOCAL if is_this_machine(settings.PUBLIC_URL) else "")
+    # Listening on every address, it has readers on other machines, whatever it calls itself.
+    is_local = is_this_machine(settings.PUBLIC_URL) and "*" not in settings.ALLOWED_HOSTS
+    return settings.SITES_DOMAIN or (LOCAL if is_local else "")
 
 
 def origin(label: str) -> str:

@@ -9,7 +9,7 @@ from django.template.defaultfilters import filesizeformat
 from accounts.errors import NotFound, TooLarge
 from approvals.backends.interface import Backend, Edition
 from approvals.models import Blob
-from approvals.sites.folder import Folder, text_of
+from approvals.sites.folder import Folder
 from approvals.sites.layout import ENTRY_PAGE, PAGES, SCRIPTS
 from approvals.tianyan import security
 from approvals.tianyan.confinement import STORAGE
@@ -94,13 +94,12 @@ def _require_site(folder: Folder) -> None:
 def _inspect(folder: Folder, live: Folder) -> tuple[bool, list[str]]:
     """Whether its scripts use the browser's storage, and the paths that hold a new secret."""
     uses_storage, flagged = False, set()
+    published = security.Published(live, folder)
     readable = {file for file in folder.site.values() if file.size <= MAX_READ_BYTES}
-    for file, content in folder.read(readable):
-        text, old = text_of(content), live.files.get(file.path)
+    for file, text in folder.texts(readable):
         if file.path.lower().endswith(PAGES + SCRIPTS):
             uses_storage = uses_storage or bool(STORAGE.search(text))
-        if old != file and any(security.check_file(file.path, "", text)):
-            before = "".join(text for _, text in live.texts([old] if old else []))
-            if any(security.check_file(file.path, before, text)):
-                flagged.add(file)
+        is_new = live.files.get(file.path) != file
+        if is_new and any(security.check_file(file.path, "", text, published)):
+            flagged.add(file)
     return uses_storage, sorted(path for path, file in folder.site.items() if file in flagged)

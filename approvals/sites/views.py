@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from approvals.models import Deploy, Release, Site, Target, Version
 from approvals.sites import origins
-from approvals.sites.layout import ENTRY_PAGE, NOT_FOUND_PAGE, answering_in, is_route, neighbour_in
+from approvals.sites.layout import ENTRY_PAGE, NOT_FOUND_PAGE, answering_in, is_public, is_route, neighbour_in
 from approvals.sites.sending import is_browsing, refuse, send
 
 # For a site on the app's own host. Without allow-same-origin a page is a stranger there: it can
@@ -112,7 +112,7 @@ def _answer(
     request: HttpRequest, version: Version, address: str, confined: bool = False
 ) -> HttpResponseBase:
     address = address.replace("\0", "")
-    choices = answering_in(version.module, address)
+    choices = list(filter(is_public, answering_in(version.module, address)))
     wanted = [*choices, NOT_FOUND_PAGE, ENTRY_PAGE]
     rows = version.files.filter(path__in=wanted).select_related("blob").defer("blob__content")
     files = {file.path: file for file in rows}

@@ -21,6 +21,7 @@ _ELSEWHERE = re.compile(r"[\w+.-]+:|//|.*(\{\{|\$\{|<%)")  # or filled in by a t
 class Fault(Enum):
     MISSING = auto()
     ROOTED = auto()  # begins with /, and the site is not at the root of its host
+    NESTED = auto()  # begins with /, and means a folder that is not the site's root
     UNBUILT = auto()  # only a bundler could make sense of it
 
 
@@ -119,7 +120,11 @@ class Loading:
         if answer := self.own_file(address):
             is_runnable = use != Use.MODULE or answer.lower().endswith((*SCRIPTS, ".json", ".css"))
             return address, answer, None if is_runnable else Fault.UNBUILT
-        return address, "", None if self._is_answered(address, use) else Fault.MISSING
+        if self._is_answered(address, use):
+            return address, "", None
+        top, is_nested, _ = base.partition("/")
+        is_beside = is_nested and written.startswith("/") and f"{top}/{address}" in self.folder.site
+        return address, "", Fault.NESTED if is_beside else Fault.MISSING
 
     def _is_answered(self, address: str, use: Use) -> bool:
         """By another module, or by a single-page app's router."""

@@ -71,6 +71,12 @@ def _explain(request: Request, live: Loading, folder: Folder) -> tuple[str, str]
             "以 / 开头，可是站点还没有自己的域名，不在网址的根上，所以打不开。",
             f"改成相对地址（Vite 里设 base: './'），或者{WAY_OUT}。",
         )
+    if request.fault == Fault.NESTED:
+        top = request.source.partition("/")[0]
+        return (
+            f"是从网站的根上找的，可这个文件在 {top}/ 里。",
+            f"如果 {top}/ 就是整个网站，请管理者把模块的「输出文件夹」设成它；否则改成相对地址。",
+        )
     if request.fault == Fault.UNBUILT:
         return (
             "要打包之后，浏览器才能运行。",

@@ -59,6 +59,7 @@ def examine(backend: Backend, edition: Edition, around: Surroundings, ci: Run | 
     report.add(structure.check_folder(proposed, edits))
     is_confined = ci is None and not around.has_origin
     served = {file.path for file in proposed.site.values()}
+    published = security.Published(live, proposed)
     in_bulk: list[Finding] = []  # told once for each cause
     rooms = {False: DIFF_IN_ALL, True: DIFF_IN_ALL // 10}  # by whether a file is generated
     for edit, before, after in with_texts(live, proposed, edits):
@@ -70,9 +71,9 @@ def examine(backend: Backend, edition: Edition, around: Surroundings, ci: Run | 
         # Under its old name a file may never have been served, so nothing in it is excused.
         before = before if edit.kind == Change.Kind.MODIFIED else ""
         if is_dependency(edit.path):
-            in_bulk += _check_file(edit, before, after)
+            in_bulk += _check_file(edit, before, after, published)
         else:
-            report.add(_check_file(edit, before, after))
+            report.add(_check_file(edit, before, after, published))
         if is_confined and edit.path in served and edit.path.lower().endswith(PAGES + SCRIPTS):
             in_bulk += confinement.check_file(edit.path, before, after)
     report.add(folded(in_bulk))
@@ -86,9 +87,9 @@ def examine(backend: Backend, edition: Edition, around: Surroundings, ci: Run | 
     return report
 
 
-def _check_file(edit: Edit, before: str, after: str) -> Iterator[Finding]:
+def _check_file(edit: Edit, before: str, after: str, published: security.Published) -> Iterator[Finding]:
     if edit.new:
-        yield from security.check_file(edit.path, before, after)
+        yield from security.check_file(edit.path, before, after, published)
         if not (edit.new.is_link or edit.new.size > MAX_READ_BYTES or is_dependency(edit.path)):
             yield from structure.check_file(edit.path, after)
 

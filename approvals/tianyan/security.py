@@ -1,23 +1,48 @@
 """Secrets, key files and protected paths."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from approvals.models import Check, Finding, ProtectedPath
 from approvals.models.rules import comparable
 from approvals.sites.folder import Folder
-from approvals.sites.layout import is_dependency, is_key_file
-from approvals.tianyan.difference import Edit
+from approvals.sites.layout import PAGES, SCRIPTS, STYLES, is_dependency, is_key_file
+from approvals.tianyan.difference import MAX_READ_BYTES, Edit
 from approvals.tianyan.folding import folded
 from approvals.tianyan.lines import LineCounter
-from approvals.tianyan.secrets import hint_of, secrets_in
+from approvals.tianyan.secrets import Secret, hint_of, secrets_in
 
 finding = partial(Finding, kind=Check.SECURITY)
 
 REPLACE_IT = "它已经进了仓库的历史，所以还要作废它，换一个新的。"
 
 
-def check_file(path: str, before: str, after: str) -> Iterator[Finding]:
+class Published:
+    """The secrets in what a release replaces on the live site, under whichever name.
+
+    A bundle is renamed by every build, and what was waived in it must not be found anew.
+    """
+
+    def __init__(self, live: Folder, proposed: Folder) -> None:
+        self.live, self.proposed = live, proposed
+
+    def __contains__(self, secret: object) -> bool:
+        return secret in self._secrets
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        replaced = set(self.live.site.values()) - set(self.proposed.files.values())
+        texts = self.live.texts(file for file in replaced if file.size <= MAX_READ_BYTES)
+        return {value for file, text in texts for _, value in _found_in(file.path, text)}
+
+
+def _found_in(path: str, text: str) -> list[tuple[Secret, str]]:
+    if "\0" in text and not path.lower().endswith(PAGES + SCRIPTS + STYLES):
+        return []
+    return [(secret, text[secret.start : secret.end]) for secret in secrets_in(path, text)]
+
+
+def check_file(path: str, before: str, after: str, published: Published) -> Iterator[Finding]:
     if is_key_file(path):
         yield finding(
             cause="key file",
@@ -26,15 +51,12 @@ def check_file(path: str, before: str, after: str) -> Iterator[Finding]:
             fix=f"删掉这个文件，并写进 .gitignore。如果里面有密钥，{REPLACE_IT}",
         )
         return
-    if "\0" in after and not path.lower().endswith((".html", ".js", ".mjs", ".css")):
+    if not (found := _found_in(path, after)):
         return
-    if not (secrets := secrets_in(path, after)):
-        return
-    already_live = {before[secret.start : secret.end] for secret in secrets_in(path, before)}
+    old = {value for _, value in _found_in(path, before)}
     lines = LineCounter(after)
-    for secret in secrets:
-        value = after[secret.start : secret.end]
-        if value not in already_live or secret.kind == "私钥":  # keys may begin alike
+    for secret, value in found:
+        if secret.kind == "私钥" or not (value in old or value in published):  # keys begin alike
             yield finding(
                 cause=f"secret:{secret.kind}",
                 path=path,

@@ -50,7 +50,7 @@ class ModuleChange(Arguments):
         None, title="别名", description="加在现有的别名之后"
     )
     channel: Channel | None = Field(None, title="频道")
-    output: Title | None = Field(None, title="产物文件夹")
+    output: Title | None = Field(None, title="输出文件夹")
 
 
 class ApproverChange(Arguments):
@@ -145,7 +145,7 @@ def _described(module: Module, owners: Any) -> dict[str, str]:
         "负责人": _names(owners) or "暂缺",
         "别名": "、".join(module.aliases) or "无",
         "频道": str(module.channel),
-    } | ({"产物文件夹": module.output} if module.output else {})
+    } | ({"输出文件夹": module.output} if module.output else {})
 
 
 def _preview_module(by: Call, args: ModuleChange) -> Preview:

@@ -106,7 +106,7 @@ def test_one_setting_puts_the_sites_under_a_wildcard_domain(crew, settings):
 
 
 def test_with_only_an_ip_address_sites_are_confined_folders_of_the_app(crew, show, settings):
-    settings.PUBLIC_URL, settings.ALLOWED_HOSTS = "http://192.0.2.7:8000", ["*"]
+    settings.ALLOWED_HOSTS = ["*"]  # as `start --host 0.0.0.0` makes it
     link = show({"index.html": "<!doctype html><script>localStorage.a</script>"})
 
     answer = crew.open(link.removeprefix(settings.PUBLIC_URL))

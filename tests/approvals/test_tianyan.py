@@ -130,6 +130,12 @@ def test_a_secret_that_is_live_already_is_no_new_finding_but_stays_masked(review
     assert report.changes[0].diff and GITHUB_TOKEN[4:] not in everything_in(report)
 
 
+def test_a_waived_secret_is_not_found_anew_when_its_bundle_is_renamed(review):
+    live = {"index-1a.js": f'"{GITHUB_TOKEN}"'}
+
+    assert places(review({"index-1a.js": None, "index-2b.js": f'a("{GITHUB_TOKEN}")'}, live)) == []
+
+
 def test_a_key_file_that_was_never_served_cannot_be_renamed_into_the_site(review):
     content = f"TOKEN={GITHUB_TOKEN}"
 
@@ -273,6 +279,7 @@ def script(code):
         ({"about.html": '<a href="/abuot.html">关于</a>'}, "about.html", "about.html"),
         ({"about.html": '<a href="/abuot">关于</a>'}, "about.html", "改正"),
         ({"about.html": '<img src="/shop/img/a.png">'}, "about.html", "多了 shop/"),
+        ({"dist/index.html": '<img src="/b.png">', "dist/b.png": ""}, "dist/index.html", "设成它"),
         ({"about.html": '<img src="/user-center/a.png">'}, "about.html", "改正"),
         ({"about.html": '<img srcset="img/a.png 1x,img/b.png 2x">'}, "about.html", "img/a.png"),
         ({"css/site.css": '@media print { a { b: image-set("/x.png" 1x) } }'}, "css/site.css", ""),

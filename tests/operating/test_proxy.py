@@ -30,6 +30,7 @@ def behind_nginx(installation, tmp_path, request):
         ":8000": f":{upstream}",
         "listen 80": f"listen 127.0.0.1:{free_port()}",
         "listen 443": f"listen 127.0.0.1:{port}",
+        "/etc/ssl/guanghu-sites": str(tmp_path),
         "/etc/ssl/guanghu": str(tmp_path),
     }.items():
         site = site.replace(example, here)
@@ -45,6 +46,17 @@ def behind_nginx(installation, tmp_path, request):
         wait_until((tmp_path / "nginx.pid").exists)
         yield ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
         proxy.terminate()
+
+
+@pytest.mark.parametrize("behind_nginx", [{"SITES_DOMAIN": "*.Sites.example.com"}], indirect=True)
+def test_a_site_has_its_own_name_and_cannot_set_the_apps_cookies(installation, behind_nginx):
+    with httpx.Client(base_url=installation.url, verify=behind_nginx) as browser:
+        there = httpx.URL(browser.get("/sites/production/src/about.html").headers["Location"])
+        page = browser.get(there.path, headers={"Host": there.netloc.decode()})
+
+        assert (there.scheme, there.host) == ("https", "src.sites.example.com")
+        assert "关于" in page.text and "Content-Security-Policy" not in page.headers
+        assert list(browser.get("/login").cookies) == ["__Host-csrftoken"]
 
 
 def test_signing_in_and_talking_over_https(installation, behind_nginx):
