@@ -172,8 +172,9 @@ def ask_for_waivers(by: Actor, release: Release, opening: str) -> list[Developer
     if not managers:
         raise Conflict(f"管理者只有你自己。打开发布 {release.pk} 的详情页，就可以豁免。")
     card = release_card(release) | {"may_waive": True}
+    link = release.get_absolute_url()
     for manager in managers:
-        tell(manager, f"{opening}{release}被天眼拦下了，请看看能不能豁免。", card, link=card["url"])
+        tell(manager, f"{opening}{release}被天眼拦下了，请看看能不能豁免。", card, link=link)
     return managers
 
 

@@ -36,7 +36,7 @@ def fetch(url: str, mirror: Path) -> None:
             mirror.mkdir(mode=0o700, exist_ok=True)
             Repo.init_bare(mirror).close()
         with Repo(mirror) as repo:
-            if repo.refs.follow(b"HEAD") == ([b"HEAD", branch], tip):  # type: ignore[arg-type,comparison-overlap]
+            if repo.refs.follow(b"HEAD") == ([b"HEAD", branch], tip):  # type: ignore[arg-type]
                 return
         in_child(_download, url, mirror, what="拉取站点仓库", seconds=LONGEST_FETCH, mib=1024)
 

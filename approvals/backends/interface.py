@@ -57,9 +57,12 @@ class Backend(Protocol):
     # How long a run that was started may go unlisted. After that, it never started.
     listing_delay: timedelta
     keeps_previews: bool  # each one, in private; otherwise a site shows only the latest, to all
-    is_local: bool  # `known_tip` is never behind
 
-    # These three are asked while a person waits, so they never call an outside service.
+    @property
+    def is_local(self) -> bool:
+        """Whether `known_tip` is never behind."""
+
+    # These are asked while a person waits, so they never call an outside service.
 
     def known_tip(self, module: str) -> Commit:
         """The commit that a release of the module would take, as last seen."""

@@ -11,7 +11,14 @@ from django.views.decorators.http import require_safe
 
 from approvals.models import Deploy, Release, Site, Target, Version
 from approvals.sites import origins
-from approvals.sites.layout import ENTRY_PAGE, NOT_FOUND_PAGE, answering_in, is_public, is_route, neighbour_in
+from approvals.sites.layout import (
+    ENTRY_PAGE,
+    NOT_FOUND_PAGE,
+    answering_in,
+    is_public,
+    is_route,
+    neighbour_in,
+)
 from approvals.sites.sending import is_browsing, refuse, send
 
 # For a site on the app's own host. Without allow-same-origin a page is a stranger there: it can

@@ -87,7 +87,9 @@ def examine(backend: Backend, edition: Edition, around: Surroundings, ci: Run | 
     return report
 
 
-def _check_file(edit: Edit, before: str, after: str, published: security.Published) -> Iterator[Finding]:
+def _check_file(
+    edit: Edit, before: str, after: str, published: security.Published
+) -> Iterator[Finding]:
     if edit.new:
         yield from security.check_file(edit.path, before, after, published)
         if not (edit.new.is_link or edit.new.size > MAX_READ_BYTES or is_dependency(edit.path)):
