@@ -17,7 +17,7 @@ CODE = (ROOT, sys.prefix, sys.base_prefix)  # modules and templates load when fi
 OUTSIDE = {"socket.connect", "socket.getaddrinfo", "subprocess.Popen"}
 FILES = {"open", "os.listdir", "os.scandir", "os.remove", "os.rename"}
 SLOW = [
-    "intents.dialogue.responses:read",
+    "intents.dialogue.reading:read",
     "intents.directives.recognition:_read",
     "integrations.child:_Child.call",
 ]
