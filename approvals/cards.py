@@ -146,7 +146,7 @@ def change_data(change: Change, lines: int | None = None, columns: int | None = 
     return {
         "path": change.path,
         "kind": change.get_kind_display(),
-        "folded": change.is_generated or is_long,
+        "collapsed": change.is_generated or is_long,
         "generated": change.is_generated,
         "added": sum(line.startswith("+") for line in every),
         "removed": sum(line.startswith("-") for line in every),

@@ -9,7 +9,7 @@ from accounts.errors import Limited, Refusal, Unavailable
 from approvals import story, timeline
 from approvals.approvers import approvals_for
 from approvals.backends import backend_named, interface
-from approvals.backends.interface import Backend, Order, Progress, Run
+from approvals.backends.interface import Backend, DeployOrder, Progress, Run
 from approvals.cards import links_card
 from approvals.deployed import UNFINISHED, on_site
 from approvals.jobs import OVERDUE_AFTER, RELEASES, ask_for_review, drop_parked, waiting_out_limits
@@ -156,10 +156,10 @@ def running_for(deploy: Deploy) -> timedelta:
     return timezone.now() - (deploy.began_at or timezone.now())
 
 
-def order_of(deploy: Deploy) -> Order:
+def order_of(deploy: Deploy) -> DeployOrder:
     release = deploy.release
     approvals = release.original.approvals.filter(decision=Approval.Decision.APPROVED)
-    return Order(
+    return DeployOrder(
         id=deploy.key.hex,
         module=release.folder,
         commit=release.commit,

@@ -13,13 +13,13 @@ from autonomy.models import Problem
 
 
 @dataclass(frozen=True)
-class Mended:
+class Repair:
     entry: Entry
     reason: str
     change: str
 
     @classmethod
-    def of(cls, entry: Entry) -> "Mended":
+    def of(cls, entry: Entry) -> "Repair":
         before, after = entry.before or {}, entry.after or {}
         change = "".join(f"{figure} {before[figure]:g} → {after[figure]:g}" for figure in before)
         return cls(entry, entry.arguments.get("reason", ""), change)
@@ -29,6 +29,6 @@ def problems_between(start: datetime, end: datetime) -> QuerySet[Problem]:
     return Problem.objects.filter(Q(ended_at=None) | Q(ended_at__gte=start), began_at__lt=end)
 
 
-def mends_between(start: datetime, end: datetime) -> QuerySet[Entry]:
-    mends = uncounted_writes(the_system().number, SelfRepair.values)
-    return mends.filter(at__gte=start, at__lt=end).order_by("-at")
+def repairs_between(start: datetime, end: datetime) -> QuerySet[Entry]:
+    repairs = uncounted_writes(the_system().number, SelfRepair.values)
+    return repairs.filter(at__gte=start, at__lt=end).order_by("-at")

@@ -99,11 +99,11 @@ def deliver(job: outbox.Job) -> None:
 def _summary(report: Report) -> str:
     talk = talk_in(report.samples)
     problems = history.problems_between(report.start, report.end)
-    mends = history.mends_between(report.start, report.end).count()
+    repairs = history.repairs_between(report.start, report.end).count()
     parts = [f"{report.title}：", f"有过 {len(problems)} 个问题" if problems else "没有出现问题"]
     if unended := "、".join(problem.subject for problem in problems if not problem.ended_at):
         parts.append(f"，「{unended}」还没有结束")
-    parts.append(f"，我自己处理了 {mends} 件事。" if mends else "。")
+    parts.append(f"，我自己处理了 {repairs} 件事。" if repairs else "。")
     if talk.sentences:
         parts.append(
             f"大家说了 {talk.sentences} 句话，{talk.puzzles} 句没听懂，"
@@ -115,18 +115,18 @@ def _summary(report: Report) -> str:
 def _document(report: Report) -> Document:
     samples = report.samples
     problems = history.problems_between(report.start, report.end)
-    mends = history.mends_between(report.start, report.end)
-    problem_count, mend_count = problems.count(), mends.count()
+    repairs = history.repairs_between(report.start, report.end)
+    problem_count, repair_count = problems.count(), repairs.count()
     measures = (trends.SENTENCES, trends.REPLIES, trends.PUZZLES, trends.BACKLOG, trends.DISK)
-    figures = [Figure("出现的问题", problem_count), Figure("自己处理的事", mend_count)] + [
+    figures = [Figure("出现的问题", problem_count), Figure("自己处理的事", repair_count)] + [
         _figure(measure.title, measure.show(value))
         for measure in measures
         if (value := measure.of(samples)) is not None
     ]
     problem_rows = [_problem_row(problem) for problem in problems[:MOST_ROWS]]
-    mend_rows = [
+    repair_rows = [
         [clock(each.entry.at), each.entry.summary, each.reason, each.change, each.entry.id]
-        for each in map(history.Mended.of, mends[:MOST_ROWS])
+        for each in map(history.Repair.of, repairs[:MOST_ROWS])
     ]
     vital_rows = [
         [row["subject"], STATES[row["state"]], line]
@@ -134,7 +134,7 @@ def _document(report: Report) -> Document:
         for line in [row["sentence"], *row["details"]]
     ]
     problem_columns = {"开始": 2.0, "项目": 2, "情况": 6, "结果": 3}
-    mend_columns = {"时间": 2.0, "做了什么": 4, "原因": 3, "前后": 3, "审计": 1}
+    repair_columns = {"时间": 2.0, "做了什么": 4, "原因": 3, "前后": 3, "审计": 1}
     return Document(
         report.title,
         f"{clock(report.start)} 至 {clock(report.end)}",
@@ -142,7 +142,7 @@ def _document(report: Report) -> Document:
         _chart(report),
         [
             Section("问题", problem_columns, problem_rows, total=problem_count),
-            Section("系统自己做的事", mend_columns, mend_rows, total=mend_count),
+            Section("系统自己做的事", repair_columns, repair_rows, total=repair_count),
             Section(
                 f"{clock(timezone.now())} 的状态", {"项目": 2, "状态": 1, "情况": 7}, vital_rows
             ),

@@ -1,4 +1,4 @@
-"""One round of the system's care of itself: measure, mend, judge, report."""
+"""One round of the system's care of itself: measure, repair, judge, report."""
 
 import logging
 
@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from audit.transactions import exclusive
 from autonomy import memos, problems, reports, samples
-from autonomy.mending import services, tokens
+from autonomy.repairs import services, tokens
 from autonomy.watching import audit, heartbeat, machine
 from autonomy.watching.vitals import observe_all
 from integrations import outbox

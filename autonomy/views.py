@@ -41,7 +41,7 @@ def dashboard(request: HttpRequest, span: str = "day") -> HttpResponse:
         "start": starts[0],
         "trends": trends_over(starts, period.step),
         "problems": history.problems_between(starts[0], now)[:LISTED],
-        "mends": [history.Mended.of(e) for e in history.mends_between(starts[0], now)[:LISTED]],
+        "repairs": [history.Repair.of(e) for e in history.repairs_between(starts[0], now)[:LISTED]],
     }
     return render(request, "autonomy/dashboard.html", context)
 

@@ -1,6 +1,6 @@
 from celery import current_app, shared_task
 
-from autonomy.mending.tokens import EXPIRING, Expiring
+from autonomy.repairs.tokens import EXPIRING, Expiring
 from intents.dialogue import thinking  # noqa: F401 (importing it declares what it holds)
 from intents.directives import operations, receipts, runner  # noqa: F401 (likewise)
 from intents.doors.messengers import hearing, news  # noqa: F401 (likewise)

@@ -28,13 +28,13 @@ ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
-class Errand:
+class FileJob:
     by: Actor
     conversation: Conversation
     job: outbox.Job
 
 
-Work = Callable[[Errand], tuple[str, facade.File]]
+Work = Callable[[FileJob], tuple[str, facade.File]]
 
 
 def start(kind: str, by: Actor, conversation: Conversation | None, label: str, **more: Any) -> None:
@@ -47,13 +47,13 @@ def start(kind: str, by: Actor, conversation: Conversation | None, label: str, *
     outbox.enqueue(kind, key=f"developer:{by.developer.pk}", payload=asked | more, label=label)
 
 
-def errand(kind: str) -> Callable[[Work], Work]:
-    """Declares `work(errand)`, which gives what to say and the file to show."""
+def handler(kind: str) -> Callable[[Work], Work]:
+    """Declares `work(asked)`, which gives what to say and the file to show."""
 
     def declare(work: Work) -> Work:
         @outbox.handler(kind, FILES, parked=lambda job: _say_failed(job, "程序出错了，已经记下。"))
         def run(job: outbox.Job) -> None:
-            asked = _errand_of(job)
+            asked = _file_job_of(job)
             try:
                 sentence, file = work(asked)
             except Refusal as refusal:
@@ -73,27 +73,27 @@ def errand(kind: str) -> Callable[[Work], Work]:
     return declare
 
 
-def _errand_of(job: outbox.Job) -> Errand:
+def _file_job_of(job: outbox.Job) -> FileJob:
     developer = Developer.objects.get(pk=job.payload["developer"])
     developer.environment = job.payload["environment"]  # where it was said, wherever they are now
     conversation = Conversation.objects.get(pk=job.payload["conversation"])
-    return Errand(acting(developer, Door.SYSTEM), conversation, job)
+    return FileJob(acting(developer, Door.SYSTEM), conversation, job)
 
 
 def _say_failed(job: outbox.Job, reason: str) -> None:
-    post(_errand_of(job).conversation, f"{job.label}没有完成：{reason}")
+    post(_file_job_of(job).conversation, f"{job.label}没有完成：{reason}")
 
 
-@errand("files.publish")
-def publish(asked: Errand) -> tuple[str, facade.File]:
+@handler("files.publish")
+def publish(asked: FileJob) -> tuple[str, facade.File]:
     by, payload = asked.by, asked.job.payload
     file = facade.publish(by, by.developer, payload["page"], payload["version"])
     audience = "登录的成员" if file.members_only else "任何人"
     return f"{quoted(file.name)}发布好了，{audience}都能打开：{file.public_url}", file
 
 
-@errand("files.unpublish")
-def unpublish(asked: Errand) -> tuple[str, facade.File]:
+@handler("files.unpublish")
+def unpublish(asked: FileJob) -> tuple[str, facade.File]:
     by, payload = asked.by, asked.job.payload
     with suppress(NotFound):  # it has gone already
         facade.withdraw(by, payload["publication"])

@@ -26,7 +26,7 @@ AT_ONCE = 500  # tickets in memory
 @dataclass(frozen=True)
 class Plan:
     new: list[Draft]
-    twins: list[tuple[int, int]]  # a row, and the ticket that it already is
+    existing: list[tuple[int, int]]  # a row, and the ticket that it already is
 
 
 def plan(batch: Batch) -> Plan:
@@ -49,9 +49,9 @@ def plan(batch: Batch) -> Plan:
     for draft in batch.drafts:
         is_closed = draft.values.get("status") == Ticket.Status.DONE
         candidates = known.get(draft.fingerprint, {})
-        if twin := next((n for n, for_open in candidates.items() if for_open or is_closed), None):
-            del candidates[twin]
-            result.twins.append((draft.row, twin))
+        if number := next((n for n, for_open in candidates.items() if for_open or is_closed), None):
+            del candidates[number]
+            result.existing.append((draft.row, number))
         else:
             result.new.append(draft)
     return result

@@ -39,20 +39,20 @@ def nudge_about_ticket(by: Actor, ticket: Ticket, words: str) -> list[Developer]
 
 @exclusive()
 def nudge_about_release(by: Actor, module: Module, words: str) -> tuple[list[Developer], str]:
-    """Its approvers, or the managers if 天眼 has blocked it. Gives them and the errand."""
+    """Its approvers, or the managers if 天眼 has blocked it. Gives them and the request."""
     release = module.releases.filter(state__in=NUDGEABLE).first()
     if release is None or decisions.why_outdated(release):
         raise Conflict(f"{module} 现在没有在等授权或豁免的上线申请。")
     opening = f"{by.name}催你{f'（{words}）' if words else ''}："
     if release.state == State.BLOCKED:
-        people, errand = review.ask_for_waivers(by, release, opening), f"看看 {module} 能不能豁免"
+        people, request = review.ask_for_waivers(by, release, opening), f"看看 {module} 能不能豁免"
     else:
         waiting = outstanding(release.approvals.select_related("approver"))
-        people, errand = [each.approver for each in waiting], f"授权 {module} 的上线"
+        people, request = [each.approver for each in waiting], f"授权 {module} 的上线"
         decisions.send_cards(release, opening)
     record(by, "nudge", f"就{release}催了{names_of(people)}", row=release)
     timeline.note(release, f"{by.name}催了一下{names_of(people)}。")
-    return people, errand
+    return people, request
 
 
 def modules_awaiting_approval() -> list[Module]:

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from accounts.errors import Invalid
-from approvals.backends.interface import Edition, Order, Progress, Run, Target
+from approvals.backends.interface import DeployOrder, Edition, Progress, Run, Target
 from approvals.models import Site, Version
 from approvals.sites import origins
 from approvals.sites.export import export
@@ -56,7 +56,7 @@ class Builtin:
     def ci(self, commit: str) -> Run | None:
         return None
 
-    def start(self, order: Order) -> str:
+    def start(self, order: DeployOrder) -> str:
         edition = Edition(order.module, order.commit, order.output)
         version = Version.objects.filter(is_whole=True, **edition._asdict()).first()
         version = version or export(self, edition)
@@ -68,7 +68,7 @@ class Builtin:
             )
         return ""
 
-    def look(self, order: Order) -> Run:
+    def look(self, order: DeployOrder) -> Run:
         site = Site.objects.filter(module=order.module, target=order.target, order=order.id).first()
         return Run(Progress.SUCCEEDED, _remarks(site.version)) if site else Run(Progress.ABSENT)
 

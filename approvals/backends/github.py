@@ -9,7 +9,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from accounts.errors import Unavailable
-from approvals.backends.interface import Order, Progress, Run, Target
+from approvals.backends.interface import DeployOrder, Progress, Run, Target
 from integrations.git import Commit, File
 from integrations.github import actions, code, snapshot, workflows
 from integrations.outbox import NotSent
@@ -62,7 +62,7 @@ class GitHubActions:
         detail = "；".join(f"{check.name} {check.outcome}" for check in deciding)
         return Run(PROGRESS[verdict], detail, deciding[0].url if deciding else "")
 
-    def start(self, order: Order) -> str:
+    def start(self, order: DeployOrder) -> str:
         try:
             ref = code.preview_branch() if order.target == "preview" else workflows.production_ref()
         except Unavailable as trouble:
@@ -82,7 +82,7 @@ class GitHubActions:
             inputs["output"] = order.output
         return actions.dispatch(settings.GITHUB_WORKFLOWS[order.target], ref, inputs)
 
-    def look(self, order: Order) -> Run:
+    def look(self, order: DeployOrder) -> Run:
         if order.run:
             run = actions.run_numbered(order.run)
         else:
@@ -100,7 +100,7 @@ class GitHubActions:
         is_unknown = not stamp and run.conclusion in CUT_SHORT
         return Run(Progress.UNKNOWN if is_unknown else Progress.FAILED, ended, run.url)
 
-    def _stamp(self, order: Order) -> list[str]:
+    def _stamp(self, order: DeployOrder) -> list[str]:
         """The commit and the request that the site says it serves, if it says."""
         import httpx
 

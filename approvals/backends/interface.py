@@ -24,7 +24,7 @@ class Edition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Order:
+class DeployOrder:
     """One module's folder at one commit, to be put on one site."""
 
     id: str  # unique to this deploy, and the same each time that it is asked about
@@ -90,8 +90,8 @@ class Backend(Protocol):
     def ci(self, commit: str) -> Run | None:
         """The commit's CI, leaving out deploys. None if files are served as they are, unbuilt."""
 
-    def start(self, order: Order) -> str:
+    def start(self, order: DeployOrder) -> str:
         """Tries once to start the deploy, and gives the run's id if it has one."""
 
-    def look(self, order: Order) -> Run:
+    def look(self, order: DeployOrder) -> Run:
         """What has become of the order, even if `start` never returned."""

@@ -10,8 +10,8 @@ from approvals.models import Check, Finding
 from approvals.sites.folder import Folder
 from approvals.sites.layout import LIVE_FOLDERS
 from approvals.tianyan.confinement import WAY_OUT
-from approvals.tianyan.folding import folded
 from approvals.tianyan.loading import Fault, Loading, Request
+from approvals.tianyan.repeats import without_repeats
 from approvals.tianyan.secrets import masked
 
 finding = partial(Finding, kind=Check.REGRESSION)
@@ -61,7 +61,7 @@ def check_loading(live: Loading, proposed: Loading) -> Iterator[Finding]:
             )
             for request in by_source.values()
         )
-        yield from folded(places, keep=PLACES if first.fault == Fault.MISSING else 1)
+        yield from without_repeats(places, keep=PLACES if first.fault == Fault.MISSING else 1)
     yield from _emptied(live.folder, proposed)
 
 

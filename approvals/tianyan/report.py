@@ -20,9 +20,9 @@ from approvals.tianyan.difference import (
     is_generated,
     with_texts,
 )
-from approvals.tianyan.folding import folded
 from approvals.tianyan.loading import Loading
 from approvals.tianyan.pages import Page, changed_pages
+from approvals.tianyan.repeats import without_repeats
 
 MAX_FINDINGS = 100
 DIFF_PER_FILE, DIFF_IN_ALL = 60_000, 3_000_000  # characters that are kept for approvers
@@ -76,7 +76,7 @@ def examine(backend: Backend, edition: Edition, around: Surroundings, ci: Run | 
             report.add(_check_file(edit, before, after, published))
         if is_confined and edit.path in served and edit.path.lower().endswith(PAGES + SCRIPTS):
             in_bulk += confinement.check_file(edit.path, before, after)
-    report.add(folded(in_bulk))
+    report.add(without_repeats(in_bulk))
 
     was, will_be = (Loading(each, around.live, around.has_origin) for each in (live, proposed))
     report.add(regression.check_ci(ci) if ci else regression.check_loading(was, will_be))

@@ -8,8 +8,8 @@ from approvals.models.rules import comparable
 from approvals.sites.folder import Folder
 from approvals.sites.layout import PAGES, SCRIPTS, STYLES, is_dependency, is_key_file
 from approvals.tianyan.difference import MAX_READ_BYTES, Edit
-from approvals.tianyan.folding import folded
 from approvals.tianyan.lines import LineCounter
+from approvals.tianyan.repeats import without_repeats
 from approvals.tianyan.secrets import Secret, hint_of, secrets_in
 
 finding = partial(Finding, kind=Check.SECURITY)
@@ -70,7 +70,7 @@ def check_paths(
     live: Folder, proposed: Folder, edits: list[Edit], protected: list[ProtectedPath]
 ) -> Iterator[Finding]:
     own = [edit for edit in edits if not is_dependency(edit.path)]
-    return folded(_protected_among(live, proposed, own, protected))
+    return without_repeats(_protected_among(live, proposed, own, protected))
 
 
 def _protected_among(

@@ -18,7 +18,7 @@ from intents.models import Directive, Step
 from intents.registry import OPERATIONS, Call, Preview, Result, operation
 
 
-class DirectiveOrder(Arguments):
+class DirectiveToRun(Arguments):
     instruction_id: InstructionId | None = Field(
         None, title="指令编号", description="正文里有「指令编号」一行的话可以不填"
     )
@@ -35,7 +35,7 @@ class Prepared:
     preview: Preview | None
 
 
-def _prepare(by: Call, args: DirectiveOrder) -> Prepared:
+def _prepare(by: Call, args: DirectiveToRun) -> Prepared:
     directive, document = sources.find(
         by, args.instruction_id or "", args.content or "", args.file or ""
     )
@@ -114,7 +114,7 @@ def _submit(by: Call, directive: Directive) -> Result:
     confirm=lambda by, args: by.prepared.preview,
     examples=["执行指令 ZY-OPS-2027-0102-001：1. 把12号工单关了 2. 生成本周周报"],
 )
-def run_directive(by: Call, args: DirectiveOrder) -> Result:
+def run_directive(by: Call, args: DirectiveToRun) -> Result:
     """按顺序执行一条指令里的步骤，或者继续一条停下的指令。Agent 只能提交，由管理者确认。"""
     read = by.prepared.directive
     directive, _ = sources.find(by, read.instruction_id, read.content, "")  # as it is by now

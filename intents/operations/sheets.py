@@ -79,7 +79,7 @@ def _preview(by: Call, args: ImportRequest) -> Preview | None:
     batch: Batch = by.prepared
     plan = imports.plan(batch)
     if not plan.new:
-        if not plan.twins:
+        if not plan.existing:
             why = _listed((f"第 {row} 行{reason}" for row, reason in batch.left_out), "；")
             raise Invalid(f"{quoted(batch.source or '列表')}里没有可以导入的行。{why}")
         return None
@@ -91,20 +91,20 @@ def _preview(by: Call, args: ImportRequest) -> Preview | None:
         "不导入的工作表": _listed(batch.unread_sheets, "、"),
         "新建": _listed((d.values["title"] for d in plan.new), most=5 if batch.source else 50),
         "有疑问": _listed(doubts),
-        "已经有了": _listed(f"第 {row} 行是 #{number}" for row, number in plan.twins),
+        "已经有了": _listed(f"第 {row} 行是 #{number}" for row, number in plan.existing),
         "不导入的行": _listed(f"第 {row} 行：{why}" for row, why in batch.left_out),
     }
     question = f"将新建 {len(plan.new)} 个工单。{_skipped(batch, plan)}"
     if doubts:
         doubtful = sum(bool(draft.doubts) for draft in plan.new)
         question += f"{doubtful} 行有我没认出的内容：工单照建，那几项不填，原文记在描述里。"
-    unseen = [batch.digest, plan.twins]
+    unseen = [batch.digest, plan.existing]
     return Preview(question, {name: text for name, text in facts.items() if text}, unseen)
 
 
 def _skipped(batch: Batch, plan: imports.Plan) -> str:
-    twins = f"{len(plan.twins)} 行已经是工单了，不再重复建。" if plan.twins else ""
-    return twins + (f"{len(batch.left_out)} 行不能导入。" if batch.left_out else "")
+    existing = f"{len(plan.existing)} 行已经是工单了，不再重复建。" if plan.existing else ""
+    return existing + (f"{len(batch.left_out)} 行不能导入。" if batch.left_out else "")
 
 
 @operation(
@@ -125,7 +125,7 @@ def import_tickets(by: Call, args: ImportRequest) -> Result:
     data: dict[str, Any] = {
         "count": len(numbers),
         "tickets": numbers,
-        "existing": len(plan.twins),
+        "existing": len(plan.existing),
         "left_out": [{"row": row, "reason": why} for row, why in batch.left_out],
     }
     if not numbers:
@@ -164,8 +164,8 @@ def export_tickets(by: Call, args: TicketFilters) -> Result:
     )
 
 
-@jobs.errand("files.export")
-def write_export(asked: jobs.Errand) -> tuple[str, facade.File]:
+@jobs.handler("files.export")
+def write_export(asked: jobs.FileJob) -> tuple[str, facade.File]:
     found = TicketFilters.parse(asked.job.payload["filters"]).found_by(asked.by.developer)
     name = f"工单 {localdate(asked.job.created_at)}.xlsx"
     return "工单导出好了。", reports.keep(asked, name, exports.as_workbook(found))

@@ -31,7 +31,7 @@ def start(kind: str, by: Actor, conversation: Conversation | None, label: str, *
     return "这里" if conversation else "「铸渊的通知」里"
 
 
-def keep(asked: jobs.Errand, name: str, content: bytes, kind: Kind | None = None) -> facade.File:
+def keep(asked: jobs.FileJob, name: str, content: bytes, kind: Kind | None = None) -> facade.File:
     sentence = asked.conversation.messages.filter(number=asked.job.payload["message"]).first()
     return facade.save(
         asked.by,
@@ -45,8 +45,8 @@ def keep(asked: jobs.Errand, name: str, content: bytes, kind: Kind | None = None
     )
 
 
-@jobs.errand("files.report")
-def write_report(asked: jobs.Errand) -> tuple[str, facade.File]:
+@jobs.handler("files.report")
+def write_report(asked: jobs.FileJob) -> tuple[str, facade.File]:
     wanted, today = asked.job.payload, localdate(asked.job.created_at)
     # A job that an earlier version queued names only its format.
     period = (

@@ -111,7 +111,7 @@ def test_a_nudge_goes_to_the_managers_with_a_link_if_the_release_is_blocked(crew
     assert state_of(release) == "blocked" and not told("肥猫")
 
 
-def test_the_decision_stands_on_top_and_generated_files_start_folded(crew):
+def test_the_decision_stands_on_top_and_generated_files_start_collapsed(crew):
     bundle = {"assets/index-1a2b.js": "a();" * 2000, "package-lock.json": "{}"}
     release = crew.request({"index.html": "一"} | bundle)
     crew.click("肥猫", release, "rejected", reason="颜色太暗")

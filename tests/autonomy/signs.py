@@ -26,7 +26,7 @@ def handed_over():
     return list(Ticket.objects.filter(assignee__number="AG-SY-01").order_by("pk"))
 
 
-def mends(*kinds):
+def repairs(*kinds):
     """(what, figure before, figure after) of each, which must be the system's and say why."""
     entries = Entry.objects.filter(operation__in=kinds).order_by("id")
     assert all(entry.actor == "SYSTEM" and entry.arguments["reason"] for entry in entries)

@@ -15,11 +15,11 @@ from audit.models import Entry, Head
 from audit.origin import the_system
 from audit.trail import record
 from audit.transactions import exclusive
-from autonomy.lookout import Lookout
+from autonomy.outage_watch import OutageWatch
 from autonomy.rounds import make_round
 from autonomy.watching import audit, heartbeat, machine
 from integrations.outbox.worker import sweep
-from tests.autonomy.signs import alarms, all_clears, check, handed_over, health, mends
+from tests.autonomy.signs import alarms, all_clears, check, handed_over, health, repairs
 from tests.settings import SERVER_URLS
 from tests.standins.server import HANG, Fault
 from tests.support.doors import wait_until
@@ -49,7 +49,7 @@ def running(command, broker):
 def test_a_killed_worker_shows_is_told_and_its_job_is_done(workspace, manager, visit, clock, redis):
     workspace.fail(Fault(HANG), "POST", "/pages")
     manager.data("create_ticket", title="做到一半")
-    lookout = Lookout()
+    watch = OutageWatch()
     with running("worker", redis), running("beat", redis):
         wait_until(heartbeat.latest)
         wait_until(lambda: any(request.path.endswith("/pages") for request in workspace.requests))
@@ -59,11 +59,11 @@ def test_a_killed_worker_shows_is_told_and_its_job_is_done(workspace, manager, v
     assert "后台进程：已经 2 分钟没有心跳了" in health(manager)
     assert "没有心跳" in visit("冰朔").read("/health")
     for _ in range(3):
-        lookout.look()
+        watch.look()
     assert len(alarms()) == 1 and "没有心跳" in alarms()[0]
 
     sweep()
-    assert mends("requeue_job") == [("requeue_job", 1, 0)]
+    assert repairs("requeue_job") == [("requeue_job", 1, 0)]
     for _ in range(3):
         clock.rounds(1)
         run_jobs()
@@ -81,7 +81,7 @@ def test_a_started_installation_watches_itself(installation):
 def test_a_restart_after_a_night_off_is_no_alarm(team, clock):
     make_round()
     clock.skip(hours=8)
-    Lookout().look()
+    OutageWatch().look()
     make_round()
     assert alarms() == []
 
@@ -91,15 +91,15 @@ def test_a_lost_database_is_in_the_metrics_and_told_once_it_is_back(team, clock,
         raise OperationalError("the database is away")
 
     settings.METRICS_TOKEN = "a-token-for-prometheus"
-    lookouts = [Lookout(), Lookout()]
+    watches = [OutageWatch(), OutageWatch()]
     with connection.execute_wrapper(away):
-        for lookout in lookouts:
-            lookout.look()
+        for watch in watches:
+            watch.look()
         headers = {"Authorization": f"Bearer {settings.METRICS_TOKEN}", "Host": "127.0.0.1"}
         assert "guanghu_database_up 0.0" in Client().get("/metrics", headers=headers).text
     clock.skip(minutes=3)
-    for lookout in lookouts * 2:
-        lookout.look()
+    for watch in watches * 2:
+        watch.look()
     assert len(alarms()) == 1 and "有 3 分钟连不上，现在恢复了" in alarms()[0]
 
 

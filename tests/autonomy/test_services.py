@@ -10,7 +10,7 @@ from integrations.outbox.services import state_of
 from integrations.outbox.worker import work_one
 from records.models import Ticket
 from records.tasks import refresh_repository
-from tests.autonomy.signs import alarms, all_clears, check, handed_over, health, mends
+from tests.autonomy.signs import alarms, all_clears, check, handed_over, health, repairs
 from tests.standins.llm import KEY, MODEL, Model
 from tests.standins.server import Fault
 from tests.support.notion import TICKETS, poll
@@ -30,18 +30,18 @@ def test_notion_stops_is_rested_and_comes_back(workspace, manager, clock):
         manager.data("create_ticket", title=title)
     clock.live_through(1, minutes=1)
     assert "Notion：连续 5 次没有成功。5 个任务在排队" in manager.say("Notion 同步正常吗")["reply"]
-    assert mends(*RESTS) == [("pause_service", 0, 60)]
+    assert repairs(*RESTS) == [("pause_service", 0, 60)]
     assert not work_one(NOTION)  # though every job is due
 
     clock.live_through(12, minutes=1)
     failures = state_of(NOTION).failures_in_a_row
-    assert (len(mends(*RESTS)), len(alarms()), handed_over()) == (1, 1, [])
+    assert (len(repairs(*RESTS)), len(alarms()), handed_over()) == (1, 1, [])
     assert "连不上 Notion" in alarms()[0]
 
     workspace.start()
     clock.live_through(10, minutes=1)
     assert titles(workspace) == set("一二三四五")
-    assert mends(*RESTS) == [("pause_service", 0, 60), ("resume_service", failures, 0)]
+    assert repairs(*RESTS) == [("pause_service", 0, 60), ("resume_service", failures, 0)]
     assert (len(alarms()), len(all_clears()), handed_over()) == (1, 1, [])
     assert "一切正常" in health(manager)
 
@@ -72,10 +72,10 @@ def test_rate_limits_slow_the_calls_and_quiet_speeds_them_up(workspace, manager,
     assert state_of(NOTION).interval == 2 * NOTION.interval
     clock.live_through(6, minutes=1)
     slower = [("slow_down", 0.33, 0.67), ("slow_down", 0.67, 1.33), ("slow_down", 1.33, 2.67)]
-    assert (mends(*PACES), titles(workspace)) == (slower, {"一"})
+    assert (repairs(*PACES), titles(workspace)) == (slower, {"一"})
     clock.rounds(10, minutes=5)
     faster = [("speed_up", after, before) for _, before, after in reversed(slower)]
-    assert (mends(*PACES), state_of(NOTION).interval, alarms()) == (slower + faster, None, [])
+    assert (repairs(*PACES), state_of(NOTION).interval, alarms()) == (slower + faster, None, [])
 
 
 def test_a_trashed_page_is_named_in_the_health_report(workspace, manager, api, clock):
@@ -118,13 +118,13 @@ def test_rows_that_drifted_are_reconciled(workspace, manager, clock):
     for title in "一二三":
         manager.data("create_ticket", title=title)
     poll(rounds=5)
-    before = mends("reconcile_notion")
+    before = repairs("reconcile_notion")
     Ticket.objects.filter(title__in="一二").update(priority="P0")  # behind the mirror's back
     for _ in range(2):
         clock.skip(days=1)
         poll(rounds=5)
     assert [row["优先级"] for row in workspace[TICKETS].rows()] == ["P0", "P0", "P2"]
-    assert mends("reconcile_notion") == [*before, ("reconcile_notion", 2, 0)]
+    assert repairs("reconcile_notion") == [*before, ("reconcile_notion", 2, 0)]
 
 
 def test_a_refused_github_token_is_one_problem_though_it_is_retried(hub, manager, settings, clock):

@@ -8,7 +8,7 @@ from audit.origin import the_system
 from intents.models import Confirmation
 from mindspace import orphans, storage
 from mindspace.tasks import sweep_files
-from tests.autonomy.signs import mends
+from tests.autonomy.signs import repairs
 
 
 def test_only_what_has_expired_is_cleared(manager, visit, team, clock):
@@ -22,7 +22,7 @@ def test_only_what_has_expired_is_cleared(manager, visit, team, clock):
     clock.skip(days=31)
     browser = leave_one_of_each("new")
     clock.rounds(3)
-    assert mends("clear_tokens") == [("clear_tokens", 4, 0)]
+    assert repairs("clear_tokens") == [("clear_tokens", 4, 0)]
     counts = [model.objects.count() for model in (Session, Link, KeptAnswer, Token, Confirmation)]
     assert counts == [1, 1, 1, 1, 0] and browser.is_signed_in
 
@@ -35,4 +35,6 @@ def test_an_orphaned_file_is_cleared(team, store, clock, monkeypatch):
     assert (store / "assets/half").exists()
     clock.skip(hours=2)
     sweep_files()
-    assert mends("sweep_files") == [("sweep_files", 1, 0)] and not (store / "assets/half").exists()
+    assert (
+        repairs("sweep_files") == [("sweep_files", 1, 0)] and not (store / "assets/half").exists()
+    )

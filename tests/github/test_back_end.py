@@ -7,7 +7,7 @@ import pytest
 
 from accounts.errors import Denied, Invalid, Limited, NotFound, TooLarge, Unavailable
 from approvals.backends.github import GitHubActions
-from approvals.backends.interface import Order, Progress
+from approvals.backends.interface import DeployOrder, Progress
 from tests.standins.github import TOKEN, Link
 from tests.standins.server import DROP, HANG, Fault
 
@@ -17,7 +17,9 @@ backend = GitHubActions()
 @pytest.fixture
 def order(hub):
     commit = hub.push({"status-board/index.html": "看板"})
-    return Order("r7-1", "status-board", commit, "production", 7, "DEV-005", ("DEV-002", "DEV-010"))
+    return DeployOrder(
+        "r7-1", "status-board", commit, "production", 7, "DEV-005", ("DEV-002", "DEV-010")
+    )
 
 
 def test_production_is_told_the_commit_and_who_approved(hub, order):

@@ -133,7 +133,7 @@ def test_a_merged_cell_counts_for_each_of_its_rows(manager, upload):
     assert tickets("module__name") == [("frontend",)] * 2
 
 
-def test_the_same_rows_make_no_twins_even_after_a_renaming(manager, upload):
+def test_the_same_rows_make_no_duplicates_even_after_a_renaming(manager, upload):
     manager.data("import_tickets", file=upload(CLEAN))
     manager.data("update_ticket", ticket=1, title="改了名", status="已完成")
     assert manager.data("import_tickets")["count"] == 0

@@ -8,7 +8,7 @@ from accounts.links import issue_link
 from accounts.models import Developer, Link
 from audit.models import Door
 from audit.origin import the_system
-from autonomy.lookout import on_the_lookout
+from autonomy.outage_watch import watching_for_outages
 from guanghu.demo.team import MANAGER
 from guanghu.installation import InstallationCommand, require_redis
 from guanghu.locks import alone
@@ -36,7 +36,7 @@ class Command(InstallationCommand):
                 held.enter_context(alone("server", otherwise=ALREADY_RUNNING))
                 held.enter_context(background_work())
                 held.enter_context(listening())
-            held.enter_context(on_the_lookout())
+            held.enter_context(watching_for_outages())
             if not serve(host, port, lambda chosen: self.greet(host, chosen)):
                 raise CommandError(f"无法监听 {host}:{port}。请用 --host 或 --port 换一个地址。")
 

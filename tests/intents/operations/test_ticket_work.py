@@ -92,8 +92,12 @@ def test_a_likely_duplicate_is_filed_and_pointed_out(manager):
 
 def test_closing_for_a_reason_and_reopening(boss):
     assert boss.data("update_ticket", ticket=1, resolution="不修")["status"] == "已完成"
-    twin = boss.data("update_ticket", ticket=2, duplicate_of=3)
-    assert (twin["status"], twin["resolution"], twin["closed_by"]) == ("已完成", "重复", "TCS-0002")
+    duplicate = boss.data("update_ticket", ticket=2, duplicate_of=3)
+    assert (duplicate["status"], duplicate["resolution"], duplicate["closed_by"]) == (
+        "已完成",
+        "重复",
+        "TCS-0002",
+    )
     assert "不能重复于" in refusal(boss.run("update_ticket", ticket=3, duplicate_of=2), 400)
     assert "它自己" in refusal(boss.run("update_ticket", ticket=3, duplicate_of=3), 400)
     refusal(boss.run("update_ticket", ticket=3, resolution="不修", status="进行中"), 400)

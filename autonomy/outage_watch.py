@@ -15,7 +15,7 @@ from autonomy.watching import heartbeat
 logger = logging.getLogger(__name__)
 
 
-class Lookout:
+class OutageWatch:
     def __init__(self) -> None:
         self.in_touch_since = timezone.now()
         self.lost_at: datetime | None = None
@@ -27,7 +27,7 @@ class Lookout:
             logger.warning("The database is away: %s", error)
             self.lost_at = self.lost_at or timezone.now()
         except Exception:
-            logger.exception("The lookout failed")
+            logger.exception("The outage watch failed")
         finally:
             connection.close()
 
@@ -42,14 +42,14 @@ class Lookout:
 
 
 @contextmanager
-def on_the_lookout() -> Iterator[None]:
-    lookout, stopped = Lookout(), threading.Event()
+def watching_for_outages() -> Iterator[None]:
+    watch, stopped = OutageWatch(), threading.Event()
 
     def keep_looking() -> None:
         while not stopped.wait(heartbeat.EVERY):
-            lookout.look()
+            watch.look()
 
-    threading.Thread(target=keep_looking, name="lookout", daemon=True).start()
+    threading.Thread(target=keep_looking, name="outage-watch", daemon=True).start()
     try:
         yield
     finally:

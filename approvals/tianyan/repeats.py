@@ -5,7 +5,7 @@ from operator import attrgetter
 from approvals.models import Finding
 
 
-def folded(
+def without_repeats(
     findings: Iterable[Finding],
     key: Callable[[Finding], Hashable] = attrgetter("cause"),
     keep: int = 1,
