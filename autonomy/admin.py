@@ -6,7 +6,7 @@ from django.urls import URLPattern, path
 
 from accounts.admin import manager_doing
 from audit.admin import ReadOnlyAdmin
-from autonomy.learning import puzzles, wordings
+from autonomy.learning import misses, wordings
 from autonomy.models import Wording
 
 COLUMNS = ("sentence", "meaning", "writes", "speaker", "reach", "learned_at")
@@ -43,13 +43,13 @@ class WordingAdmin(ReadOnlyAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.not_understood)
-        return [path("puzzles/", view, name="autonomy_wording_puzzles"), *super().get_urls()]
+        return [path("misses/", view, name="autonomy_wording_misses"), *super().get_urls()]
 
     def not_understood(self, request: HttpRequest) -> HttpResponse:
         context = self.admin_site.each_context(request) | {
             "title": "最常没听懂的话",
             "opts": self.opts,
-            "days": puzzles.DAYS,
-            "puzzles": puzzles.commonest(),
+            "days": misses.DAYS,
+            "misses": misses.commonest(),
         }
-        return render(request, "admin/autonomy/wording/puzzles.html", context)
+        return render(request, "admin/autonomy/wording/misses.html", context)

@@ -79,7 +79,7 @@ def _audit() -> Iterator[Metric]:
 def _talk() -> Iterator[Metric]:
     talk, seconds = samples.all_talk()
     yield Counter("guanghu_sentences", "Sentences heard.", talk.sentences)
-    yield Counter("guanghu_sentences_not_understood", "Those not understood.", talk.puzzles)
+    yield Counter("guanghu_sentences_not_understood", "Those not understood.", talk.not_understood)
     counts = accumulate(talk.replies or [0] * len(samples.BOUNDS))
     yield Histogram(
         "guanghu_reply_seconds",

@@ -106,7 +106,7 @@ def _summary(report: Report) -> str:
     parts.append(f"，我自己处理了 {repairs} 件事。" if repairs else "。")
     if talk.sentences:
         parts.append(
-            f"大家说了 {talk.sentences} 句话，{talk.puzzles} 句没听懂，"
+            f"大家说了 {talk.sentences} 句话，{talk.not_understood} 句没听懂，"
             f"95% 的回复用时{talk.slow_end_in_words}。"
         )
     return "".join(parts)
@@ -117,7 +117,13 @@ def _document(report: Report) -> Document:
     problems = history.problems_between(report.start, report.end)
     repairs = history.repairs_between(report.start, report.end)
     problem_count, repair_count = problems.count(), repairs.count()
-    measures = (trends.SENTENCES, trends.REPLIES, trends.PUZZLES, trends.BACKLOG, trends.DISK)
+    measures = (
+        trends.SENTENCES,
+        trends.REPLIES,
+        trends.NOT_UNDERSTOOD,
+        trends.BACKLOG,
+        trends.DISK,
+    )
     figures = [Figure("出现的问题", problem_count), Figure("自己处理的事", repair_count)] + [
         _figure(measure.title, measure.show(value))
         for measure in measures
@@ -169,5 +175,8 @@ def _chart(report: Report) -> Chart:
     return Chart(
         "对话",
         [f"{start:%H:%M}" if report.days == 1 else f"{start:%m-%d}" for start in starts],
-        {"句数": [talk.sentences for talk in talks], "没听懂": [talk.puzzles for talk in talks]},
+        {
+            "句数": [talk.sentences for talk in talks],
+            "没听懂": [talk.not_understood for talk in talks],
+        },
     )

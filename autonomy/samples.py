@@ -24,17 +24,17 @@ MESSAGES_EACH_ROUND = 5000
 @dataclass
 class Talk:
     sentences: int = 0
-    puzzles: int = 0
+    not_understood: int = 0
     replies: list[int] = field(default_factory=list)  # how many took up to each of BOUNDS
 
     def add(self, other: "Talk | Sample") -> None:
         self.sentences += other.sentences
-        self.puzzles += other.puzzles
+        self.not_understood += other.not_understood
         self.replies = [a + b for a, b in zip_longest(self.replies, other.replies, fillvalue=0)]
 
     @property
-    def puzzle_share(self) -> float | None:
-        return self.puzzles / self.sentences if self.sentences else None
+    def share_not_understood(self) -> float | None:
+        return self.not_understood / self.sentences if self.sentences else None
 
     @property
     def slow_end(self) -> float | None:
@@ -80,22 +80,24 @@ def take(backlog: int, free_bytes: int, write_seconds: float) -> None:
 def tally_talk() -> None:
     """Counts each new sentence once. Writers take turns, so ids are committed in order."""
     unseen = Message.objects.filter(pk__gt=memos.values_of("talk").get("last", 0)).order_by("pk")
-    rows = list(unseen.values_list("pk", "at", "took", "puzzled")[:MESSAGES_EACH_ROUND])
+    rows = list(unseen.values_list("pk", "at", "took", "not_understood")[:MESSAGES_EACH_ROUND])
     if not rows:
         return
     total, seconds = all_talk()
-    sentences = [(at, took, puzzled) for _, at, took, puzzled in rows if took is not None]
+    sentences = [
+        (at, took, not_understood) for _, at, took, not_understood in rows if took is not None
+    ]
     for slot, its_sentences in groupby(sentences, key=lambda sentence: _slot(sentence[0])):
         talk = Talk(replies=[0] * len(BOUNDS))
-        for _, took, puzzled in its_sentences:
+        for _, took, not_understood in its_sentences:
             talk.sentences += 1
-            talk.puzzles += puzzled
+            talk.not_understood += not_understood
             talk.replies[bisect_left(BOUNDS, took)] += 1
             seconds += took
         total.add(talk)
         sample = _sample_at(slot)
         talk.add(sample)
-        sample.sentences, sample.puzzles = talk.sentences, talk.puzzles
+        sample.sentences, sample.not_understood = talk.sentences, talk.not_understood
         sample.replies = talk.replies
         sample.save()
     memos.remember("talk", last=rows[-1][0], talk=asdict(total), seconds=seconds)

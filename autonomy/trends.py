@@ -60,7 +60,7 @@ def _bound(seconds: float) -> str:
 SENTENCES = Measure("对话句数", lambda s: talk_in(s).sentences if s else None, "{:.0f} 句".format)
 BACKLOG = Measure("排队任务（最多时）", _worst("backlog"), "{:.0f} 个".format)
 REPLIES = Measure("95% 的回复用时", _slow_end, _bound)
-PUZZLES = Measure("没听懂的比例", lambda s: talk_in(s).puzzle_share, "{:.0%}".format)
+NOT_UNDERSTOOD = Measure("没听懂的比例", lambda s: talk_in(s).share_not_understood, "{:.0%}".format)
 DISK = Measure("磁盘剩余", _worst("free_bytes", min), filesizeformat)
 WRITES = Measure("数据库写入（最慢时）", _worst("write_seconds"), duration)
 
@@ -96,7 +96,7 @@ def in_steps(starts: list[datetime], step: timedelta) -> list[list[Sample]]:
 
 def trends_over(starts: list[datetime], step: timedelta) -> list[Trend]:
     groups = in_steps(starts, step)
-    measures = (SENTENCES, REPLIES, PUZZLES, BACKLOG, WRITES, DISK)
+    measures = (SENTENCES, REPLIES, NOT_UNDERSTOOD, BACKLOG, WRITES, DISK)
     return [_trend(measure, starts, [measure.of(each) for each in groups]) for measure in measures]
 
 

@@ -18,11 +18,9 @@ SIZES = (1_000, 10_000, 30_000)
 
 
 def measure(rows, folder, notion):
-    database = their_tickets(notion)
+    table = their_tickets(notion)
     for number in range(rows):
-        page = database.add(
-            标题=f"工单 {number}", 详情="细节" * 200, 状态="✅ 已完成", 提交者="肥猫"
-        )
+        page = table.add(标题=f"工单 {number}", 详情="细节" * 200, 状态="✅ 已完成", 提交者="肥猫")
         created = datetime.fromisoformat("2026-01-01T00:00Z") + timedelta(minutes=number)
         page["created_time"] = created.isoformat()
     installation = Installation(folder)
@@ -32,7 +30,7 @@ def measure(rows, folder, notion):
     }
     installation.output("notion", "status")  # migrates, which is no part of the import
     began, peak = time.monotonic(), 0
-    words = ("notion", "adopt", "tickets", database.url, "--yes")
+    words = ("notion", "adopt", "tickets", table.url, "--yes")
     process = installation._launch(subprocess.Popen, *words, stdout=subprocess.PIPE)
     while process.poll() is None:
         # Not getrusage, which would count this process's memory from before the exec.

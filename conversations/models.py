@@ -66,7 +66,9 @@ class Message(models.Model):
     sender_id = models.CharField(max_length=64, null=True)  # noqa: DJ001
     # For watching. Kept on the sentence's own row, they cost a turn no query.
     took = models.FloatField(null=True)  # seconds from its arrival until its turn was stored
-    puzzled = models.BooleanField(default=False)  # the built-in understanding could not place it
+    not_understood = models.BooleanField(
+        default=False
+    )  # by the reader, even if a model then helped
 
     status = models.CharField(max_length=8, choices=Status, blank=True)  # blank if it was pushed
     operation = models.CharField(max_length=64, blank=True)

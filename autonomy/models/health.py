@@ -9,7 +9,7 @@ class Sample(models.Model):
     at = models.DateTimeField(primary_key=True)  # when they began
 
     sentences = models.PositiveIntegerField(default=0)
-    puzzles = models.PositiveIntegerField(default=0)  # the sentences that were not understood
+    not_understood = models.PositiveIntegerField(default=0)
     replies = models.JSONField(default=list)  # how many fell in each of `samples.BOUNDS`
 
     # The worst that a round saw, or null if none ran.

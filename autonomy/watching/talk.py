@@ -12,7 +12,7 @@ REPLIES = Vital("replies", "回复速度", patience=timedelta(hours=1))
 UNDERSTANDING = Vital("understanding", "理解", patience=timedelta(days=1))
 
 SLOW_REPLY = 2.5  # seconds, and one of the histogram's bounds
-MOST_PUZZLES = 0.3
+MOST_NOT_UNDERSTOOD = 0.3
 FEWEST_REPLIES = 20  # with fewer, one slow reply would be the 95th percentile
 FEWEST_SENTENCES = 50
 
@@ -28,10 +28,9 @@ def observe_replies() -> Finding:
 
 def observe_understanding() -> Finding:
     talk = samples.talk_since(timezone.now() - timedelta(days=1))
-    if talk.puzzle_share is None:
+    share = talk.share_not_understood
+    if share is None:
         return off("最近一天没有人说话。")
-    said = (
-        f"最近一天的 {talk.sentences} 句话里，{talk.puzzles} 句没听懂（{talk.puzzle_share:.0%}）。"
-    )
-    is_lost = talk.sentences >= FEWEST_SENTENCES and talk.puzzle_share > MOST_PUZZLES
+    said = f"最近一天的 {talk.sentences} 句话里，{talk.not_understood} 句没听懂（{share:.0%}）。"
+    is_lost = talk.sentences >= FEWEST_SENTENCES and share > MOST_NOT_UNDERSTOOD
     return fault(f"{said}管理后台里可以看到是哪些说法。") if is_lost else fine(said)

@@ -47,7 +47,7 @@ class Exchange:
         self.memory = Memory.model_validate(conversation.memory)
         self.replies: list[Message] = []
         self.outcomes: list[tuple[Message, Any]] = []
-        self.puzzled = False
+        self.not_understood = False
 
     @cached_property
     def directory(self) -> Directory:

@@ -80,7 +80,7 @@ def _act(exchange: Exchange, heard: Understanding) -> None:
         undone=heard.undone,
     )
     has_phrase = not question.guesses and phrase_for(exchange.text)
-    exchange.puzzled = heard.talk in (Talk.OTHER, Talk.CANNOT) and not has_phrase
+    exchange.not_understood = heard.talk in (Talk.OTHER, Talk.CANNOT) and not has_phrase
     if llm.is_set_up() and heard.talk in FOR_THE_MODEL:
         exchange.memory.for_model = question
     else:

@@ -99,7 +99,10 @@ def _attempt(said: Said, text: str) -> Turn:
         responses.respond(exchange, heard, said.button)
 
     message = Message(
-        text=text, speaker=exchange.developer, sender_id=said.sender_id, puzzled=exchange.puzzled
+        text=text,
+        speaker=exchange.developer,
+        sender_id=said.sender_id,
+        not_understood=exchange.not_understood,
     )
     with exclusive():
         if interrupted:

@@ -1,9 +1,5 @@
 """Pruning, and sites that an earlier release stored in the database."""
 
-import pytest
-from django.db import connections
-from django.db.migrations.executor import MigrationExecutor
-
 from approvals.models import Blob, Version
 from approvals.tasks import tend_sites
 from mindspace import storage
@@ -51,17 +47,6 @@ def test_sites_in_the_database_are_served_before_and_after_they_move_to_the_stor
     assert crew.shows("一") and not any(bytes(blob.content) for blob in Blob.objects.all())
     assert crew.site(address="gbk.html").headers["Content-Type"] == "text/html"
     assert crew.site("preview", "config.js").status_code == 403
-
-
-@pytest.fixture
-def old_database(tmp_path, settings, django_db_blocker):
-    """Its migrations' executor, on a database of its own."""
-    embedded = {"default": settings.EMBEDDED_DATABASE | {"NAME": tmp_path / "old.sqlite3"}}
-    connections.settings["old"] = connections.configure_settings(embedded)["default"]
-    with django_db_blocker.unblock():
-        yield lambda: MigrationExecutor(connections["old"])
-        connections["old"].close()
-    del connections["old"], connections.settings["old"]
 
 
 def test_the_first_releases_rows_migrate_whole(old_database):

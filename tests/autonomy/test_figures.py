@@ -3,11 +3,13 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from autonomy.models import Sample
 from autonomy.rounds import make_round
+from autonomy.samples import Talk
 from conversations.models import Message
 from tests.autonomy.signs import alarms, check
 from tests.support.browser import PHONE, say
@@ -30,6 +32,21 @@ def scrape(visit, settings):
     return figures
 
 
+def test_the_first_releases_counts_migrate_whole(old_database):
+    before = [("autonomy", "0002_wording"), ("integrations", "0001_initial")]
+    old = old_database().migrate(before).apps
+    old.get_model("autonomy.Sample").objects.using("old").create(at=timezone.now(), puzzles=2)
+    totals = {"last": 9, "talk": {"sentences": 5, "puzzles": 2, "replies": [5]}}
+    old.get_model("integrations.Snapshot")("autonomy:talk", totals, timezone.now()).save(
+        using="old"
+    )
+
+    new = old_database().migrate([("autonomy", "0003_not_understood")]).apps
+    assert Sample.objects.using("old").get().not_understood == 2
+    memo = new.get_model("integrations.Snapshot").objects.using("old").get()
+    assert Talk(**memo.value["talk"]) == Talk(sentences=5, not_understood=2, replies=[5])
+
+
 def test_each_sentence_is_counted_once_whatever_its_door(manager, visit, scrape, clock):
     for text in ("我的进度", "你好", "天眼是什么", NONSENSE):
         manager.say(text)
@@ -49,10 +66,10 @@ def test_each_sentence_is_counted_once_whatever_its_door(manager, visit, scrape,
 
 
 @pytest.mark.parametrize(
-    ("sentences", "slow", "puzzled", "alarm"),
+    ("sentences", "slow", "not_understood", "alarm"),
     [(60, 2, 15, ""), (10, 10, 10, ""), (60, 4, 0, "回复速度"), (60, 0, 20, "理解")],
 )
-def test_only_many_slow_or_puzzling_turns_are_a_problem(team, sentences, slow, puzzled, alarm):
+def test_only_many_slow_or_missed_turns_are_a_problem(team, sentences, slow, not_understood, alarm):
     conversation = team("肥猫").conversations.create()
     conversation.messages.bulk_create(
         Message(
@@ -60,7 +77,7 @@ def test_only_many_slow_or_puzzling_turns_are_a_problem(team, sentences, slow, p
             number=n,
             revision=n,
             took=30 if n < slow else 0.01,
-            puzzled=n < puzzled,
+            not_understood=n < not_understood,
         )
         for n in range(sentences)
     )

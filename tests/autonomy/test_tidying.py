@@ -35,6 +35,5 @@ def test_an_orphaned_file_is_cleared(team, store, clock, monkeypatch):
     assert (store / "assets/half").exists()
     clock.skip(hours=2)
     sweep_files()
-    assert (
-        repairs("sweep_files") == [("sweep_files", 1, 0)] and not (store / "assets/half").exists()
-    )
+    assert repairs("sweep_files") == [("sweep_files", 1, 0)]
+    assert not (store / "assets/half").exists()

@@ -1,4 +1,4 @@
-"""A ticket database as a team might have made it themselves."""
+"""A ticket table as a team might have made it themselves."""
 
 from tests.standins.notion import select, status
 

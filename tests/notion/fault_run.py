@@ -137,15 +137,15 @@ class Run:
             time.sleep(0.1)
 
     def problems(self, seeded):
-        database, logs = self.notion["光湖 · 工单"], self.notion["光湖 · SYSLOG"]
-        pages = database.pages[seeded[database.title] :]
-        made = Counter(database.cells(page)["光湖编号"] for page in pages)
+        table, logs = self.notion["光湖 · 工单"], self.notion["光湖 · SYSLOG"]
+        pages = table.pages[seeded[table.title] :]
+        made = Counter(table.cells(page)["光湖编号"] for page in pages)
         yield from (f"{key} was created {times} times" for key, times in made.items() if times > 1)
         found = {
             int(cells["光湖编号"][1:].partition("-")[0]): {
                 field: cells[column] for field, column in TICKET_COLUMNS.items()
             }
-            for cells in (database.cells(page) for page in pages if not page["in_trash"])
+            for cells in (table.cells(page) for page in pages if not page["in_trash"])
         }
         for number in found.keys() | self.tickets.keys():
             if found.get(number) != self.tickets.get(number):

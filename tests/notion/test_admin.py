@@ -18,9 +18,9 @@ def act(page, action):
 
 
 def test_correcting_the_mapping_reads_the_rows_again(page_of, notion):
-    database = their_tickets(notion)
-    database.add(标题="旧的", 详情="别丢了", 紧急程度="再议")
-    notion_command("adopt", "tickets", database.url, "--yes")
+    table = their_tickets(notion)
+    table.add(标题="旧的", 详情="别丢了", 紧急程度="再议")
+    notion_command("adopt", "tickets", table.url, "--yes")
     page = page_of("冰朔")
     page.goto("/admin/records/mirror/")
     page.get_by_role("link", name="工单簿").click()
@@ -33,7 +33,7 @@ def test_correcting_the_mapping_reads_the_rows_again(page_of, notion):
     expect(page.locator(".messagelist")).to_contain_text("工单簿")
     aside(poll, rounds=5)
     assert (Ticket.objects.get().priority, Ticket.objects.get().description) == ("P3", "别丢了")
-    assert database.rows()[0]["复现步骤"] == "别丢了"
+    assert table.rows()[0]["复现步骤"] == "别丢了"
     assert Entry.objects.get(operation="map_notion_columns").actor_name == "冰朔"
 
     act(page, "switch_off")

@@ -54,7 +54,7 @@ def test_a_ticket_arrives_after_the_reply_and_its_changes_follow(workspace, mana
 
 
 @pytest.mark.parametrize(
-    ("operation", "arguments", "database", "cells"),
+    ("operation", "arguments", "table", "cells"),
     [
         (
             "submit_syslog",
@@ -84,10 +84,10 @@ def test_a_ticket_arrives_after_the_reply_and_its_changes_follow(workspace, mana
         ("update_dev_status", {"status": "休假中"}, "开发者", {"名字": "冰朔", "状态": "休假中"}),
     ],
 )
-def test_each_book_gets_its_writes(workspace, manager, operation, arguments, database, cells):
+def test_each_table_gets_its_writes(workspace, manager, operation, arguments, table, cells):
     manager.data(operation, **arguments)
     run_jobs()
-    assert sum(cells.items() <= row.items() for row in workspace[f"光湖 · {database}"].rows()) == 1
+    assert sum(cells.items() <= row.items() for row in workspace[f"光湖 · {table}"].rows()) == 1
 
 
 def test_the_card_goes_from_syncing_to_a_link(workspace, visit):
@@ -294,12 +294,12 @@ def test_a_comma_in_a_select_is_named_and_holds_nothing_up(workspace, manager):
 
 
 def test_renamed_and_dropped_columns_do_not_stop_the_writes(workspace, manager):
-    database = workspace[TICKETS]
-    database.rename_column("工单标题", "事项")
-    del database.columns["模块"], database.columns["光湖编号"]
+    table = workspace[TICKETS]
+    table.rename_column("工单标题", "事项")
+    del table.columns["模块"], table.columns["光湖编号"]
     manager.data("create_ticket", title="一", module="frontend")
     run_jobs()
-    assert [(row["事项"], row["光湖编号"][:2]) for row in database.rows()] == [("一", "#1")]
+    assert [(row["事项"], row["光湖编号"][:2]) for row in table.rows()] == [("一", "#1")]
     assert "模块对应的列被删除" in faults()
 
 

@@ -6,7 +6,8 @@ import uuid
 import pytest
 from django.contrib.auth.hashers import make_password
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, connections
+from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Developer
 from audit.origin import the_system
@@ -98,3 +99,14 @@ def unguarded(team):
             for (name,) in sql.fetchall():
                 sql.execute(f"DROP TRIGGER {name}")
             yield
+
+
+@pytest.fixture
+def old_database(tmp_path, settings, django_db_blocker):
+    """Its migrations' executor, on a database of its own."""
+    embedded = {"default": settings.EMBEDDED_DATABASE | {"NAME": tmp_path / "old.sqlite3"}}
+    connections.settings["old"] = connections.configure_settings(embedded)["default"]
+    with django_db_blocker.unblock():
+        yield lambda: MigrationExecutor(connections["old"])
+        connections["old"].close()
+    del connections["old"], connections.settings["old"]

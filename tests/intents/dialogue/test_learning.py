@@ -116,7 +116,7 @@ def test_managers_see_the_commonest_sentences_not_understood(boss, executor, vis
         (boss, "夜色" * 60),
     ]:
         caller.say(text)
-    page = visit("冰朔").read(f"{ADMIN}puzzles/")
+    page = visit("冰朔").read(f"{ADMIN}misses/")
     assert page.index("呼啦 呼啦。 2 2") < page.index("<b>咕噜</b> 1 1")
     assert not any(word in page for word in ("你好", "#2", "夜色"))
-    assert visit("小草莓").get(f"{ADMIN}puzzles/").status_code == 403
+    assert visit("小草莓").get(f"{ADMIN}misses/").status_code == 403

@@ -92,8 +92,8 @@ def test_a_likely_duplicate_is_filed_and_pointed_out(manager):
 
 def test_closing_for_a_reason_and_reopening(boss):
     assert boss.data("update_ticket", ticket=1, resolution="不修")["status"] == "已完成"
-    duplicate = boss.data("update_ticket", ticket=2, duplicate_of=3)
-    assert (duplicate["status"], duplicate["resolution"], duplicate["closed_by"]) == (
+    copy = boss.data("update_ticket", ticket=2, duplicate_of=3)
+    assert (copy["status"], copy["resolution"], copy["closed_by"]) == (
         "已完成",
         "重复",
         "TCS-0002",

@@ -17,23 +17,23 @@ MOST_SHOWN = 50
 
 
 @dataclass
-class Puzzle:
+class Miss:
     sentence: str
     last_at: datetime
     times: int = 0
     speakers: set[int] = field(default_factory=set)
 
 
-def commonest() -> list[Puzzle]:
+def commonest() -> list[Miss]:
     """Long messages are left out: they do not recur, and may be someone's manuscript."""
     said = Message.objects.alias(length=Length("text")).filter(
-        puzzled=True, at__gte=timezone.now() - timedelta(days=DAYS), length__lte=LONGEST
+        not_understood=True, at__gte=timezone.now() - timedelta(days=DAYS), length__lte=LONGEST
     )
-    puzzles: dict[str, Puzzle] = {}
+    misses: dict[str, Miss] = {}
     for text, at, speaker in said.order_by("-id").values_list("text", "at", "speaker")[:MOST_READ]:
-        puzzle = puzzles.setdefault(key_of(text), Puzzle(mask(text), at))
-        puzzle.times += 1
-        puzzle.speakers.add(speaker)
+        miss = misses.setdefault(key_of(text), Miss(mask(text), at))
+        miss.times += 1
+        miss.speakers.add(speaker)
     for key in Wording.objects.filter(reach=Wording.Reach.EVERYONE).values_list("key", flat=True):
-        puzzles.pop(key, None)
-    return sorted(puzzles.values(), key=lambda each: -each.times)[:MOST_SHOWN]
+        misses.pop(key, None)
+    return sorted(misses.values(), key=lambda each: -each.times)[:MOST_SHOWN]
