@@ -5,7 +5,9 @@ from django.db import migrations
 
 def rename(apps: Any, editor: Any) -> None:
     """A choice between rival guesses is no longer offered, so one that waits is let go."""
-    conversations = apps.get_model("conversations", "Conversation").objects
+    conversations = apps.get_model("conversations.Conversation").objects.using(
+        editor.connection.alias
+    )
     for pk, memory in conversations.values_list("pk", "memory").iterator():
         pending, puzzle = memory.pop("pending", None), memory.pop("puzzle", None)
         if pending and pending["awaited"] != "choice":
