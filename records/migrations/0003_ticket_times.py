@@ -9,11 +9,14 @@ DONE = "已完成"
 
 
 def from_the_audit(apps: Any, schema_editor: Any) -> None:
-    Ticket = apps.get_model("records", "Ticket")
-    people = dict(apps.get_model("accounts", "Developer").objects.values_list("number", "pk"))
-    Ticket.objects.update(updated_at=F("created_at"))
-    Ticket.objects.filter(status=DONE).update(closed_at=F("created_at"))
-    changes = apps.get_model("audit", "Entry").objects.filter(
+    tickets, developers, entries = (
+        apps.get_model(name).objects.using(schema_editor.connection.alias)
+        for name in ("records.Ticket", "accounts.Developer", "audit.Entry")
+    )
+    people = dict(developers.values_list("number", "pk"))
+    tickets.update(updated_at=F("created_at"))
+    tickets.filter(status=DONE).update(closed_at=F("created_at"))
+    changes = entries.filter(
         target__startswith="records.ticket:", outcome="done", before__isnull=False
     )
     columns = ("target", "at", "actor", "before__status", "after__status")
@@ -23,7 +26,7 @@ def from_the_audit(apps: Any, schema_editor: Any) -> None:
         updated[number] = at
         if after == DONE != before:
             closed[number] = (at, people.get(actor))
-    done = set(Ticket.objects.filter(status=DONE).values_list("pk", flat=True))
+    done = set(tickets.filter(status=DONE).values_list("pk", flat=True))
     moment = schema_editor.connection.ops.adapt_datetimefield_value
     with schema_editor.connection.cursor() as cursor:
         cursor.executemany(
