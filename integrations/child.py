@@ -80,7 +80,7 @@ class _Child:
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "integrations.child_main"],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 start_new_session=True,  # Ctrl-C is for the server, whose end the child sees
             )
         self.pipe = Connection(ours.detach())

@@ -35,8 +35,10 @@ def _bystander(stack, site):
 
 
 def embedded(what, load, stack, folder, site=None):
-    site = (site or Installation(folder / "data")).start(**UNLIMITED)
+    site = site or Installation(folder / "data")
+    site.output("audit", "verify")  # makes the demo, which a busy machine may take a while to
     stack.callback(site.stop, signal.SIGKILL)
+    site.start(**UNLIMITED)
     report(what, _bystander(stack, site), [site.process.pid], load(site))
 
 
