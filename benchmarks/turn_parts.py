@@ -12,14 +12,14 @@ from accounts.models import Developer
 from audit import transactions
 from audit.models import Door
 from benchmarks.turns import SENTENCES
-from intents.dialogue import responses
+from intents.dialogue import reading
 from intents.dialogue.turn import Said, take_turn
 
 TURNS = 300
 
 
 def main():
-    times, locked, read = defaultdict(list), transactions._locked, responses.read
+    times, locked, read = defaultdict(list), transactions._locked, reading.read
 
     def stopwatch(part):
         started = time.perf_counter()
@@ -39,7 +39,7 @@ def main():
         finally:
             stop()
 
-    transactions._locked, responses.read = timed_lock, timed_read
+    transactions._locked, reading.read = timed_lock, timed_read
     speaker = Developer.objects.create(
         number="DEV-999", name="计时", level=2, environment="production", round=""
     )
