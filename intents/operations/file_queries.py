@@ -42,7 +42,8 @@ def _search(by: Call, args: FileQuery, keyword: str) -> Result:
         if not hits.count:
             hits, where = every, "都不在这次对话里。" * bool(every.count)
     files = [each.file for each in hits.found]
-    data = _listed(files, hits.count) | {"not_searched": hits.not_searched}
+    data = _listed(files, hits.count)
+    data["not_searched"] = hits.not_searched
     for row, mention in zip(data["results"], hits.found, strict=True):
         row |= {"excerpt": mention.excerpt, "part": mention.part}
     said = f"有 {hits.count} 个文件" if hits.count else "没有文件"
