@@ -129,13 +129,13 @@ def test_a_file_deleted_during_a_backup_is_restored_whole(installation, tmp_path
 
 def test_a_restore_that_fails_halfway_changes_nothing(installation, tmp_path):
     other = Installation(tmp_path / "other")
-    for key in ("a/1", "users/2", "z/3"):
+    for key in ("a/1", "m/2", "z/3"):
         (path := other.folder / "files" / key).parent.mkdir(parents=True)
         path.write_text("bytes")
     other.output("audit", "verify")
     other.output("backup", str(tmp_path / "other.tar.gz"))
     (files := installation.folder / "files").mkdir(exist_ok=True)
-    (files / "users").symlink_to("nowhere")  # it takes no bytes, as on a full disk
+    (files / "m").symlink_to("nowhere")  # it takes no bytes, as on a full disk
     key = (installation.folder / "audit.key").read_text()
 
     assert installation.command("restore", str(tmp_path / "other.tar.gz"), "--replace").returncode
