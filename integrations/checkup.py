@@ -1,6 +1,7 @@
 """What a check finds, for the health page and for `guanghu doctor`.
 
-An app adds its own checks to the doctor in a module named doctor.py.
+An app adds its own checks to the doctor in a module named doctor.py: a function under
+`@check(heading)` that yields findings. A `Refusal` that it raises is shown as a fault.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -29,6 +29,11 @@ def test_the_settings_page_names_every_setting_and_the_manual_no_other():
     assert named - known == set()
 
 
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+    assert linked == {page.name for page in ROOT.glob("docs/*.md")}
+
+
 def test_every_link_leads_somewhere():
     broken = []
     for page in PAGES:
