@@ -17,7 +17,7 @@ from audit.models import Entry
 from audit.trail import record
 from audit.transactions import exclusive, is_writing
 from conversations.models import Conversation, Message
-from intents.dialogue import responses
+from intents.dialogue import reading
 from intents.registry import OPERATIONS
 from records.models import Syslog, Ticket
 from tests.support.doors import PATIENCE, at_once, refusal
@@ -37,16 +37,16 @@ def declare(monkeypatch):
 @pytest.fixture
 def while_reading(monkeypatch):
     """Has something happen, once, between a turn's reading and its commit."""
-    read = responses.read
+    read = reading.read
 
     def arrange(event):
         def interrupted(exchange):
-            monkeypatch.setattr(responses, "read", read)
+            monkeypatch.setattr(reading, "read", read)
             assert not is_writing()
             aside(event)
             return read(exchange)
 
-        monkeypatch.setattr(responses, "read", interrupted)
+        monkeypatch.setattr(reading, "read", interrupted)
 
     return arrange
 
