@@ -30,7 +30,7 @@ class Attention(BaseModel, frozen=True):
 
     def after(self, operation: str, verdict: Verdict, speaker: str) -> "Attention":
         named, data = verdict.arguments, verdict.result.data
-        people = (named.get(each) for each in PEOPLE)
+        people = (named[each] for each in PEOPLE if isinstance(named.get(each), str))
         others = (each for each in people if each not in (None, speaker, "ALL", "NONE"))
         changes: dict[str, object] = {"person": next(others, self.person)}
         if verdict.status == Status.DONE:

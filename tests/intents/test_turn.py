@@ -133,7 +133,8 @@ def test_a_button_on_a_page_is_answered_and_audited_like_a_sentence(visit):
     assert press(page, "create_ticket", title="白屏", id="1").status_code == 204
     entry = Entry.objects.get(operation="create_ticket")
     assert (entry.door, entry.sentence) == ("page", "建工单（优先级：P0，标题：白屏）")
-    assert entry.counted and entry.sentence in page.read("/")
+    conversation = Conversation.objects.get(title="页面上办的事")
+    assert entry.counted and entry.sentence in page.read(f"/chat/{conversation.pk}")
 
 
 def test_a_button_passes_the_gate(visit):
@@ -159,11 +160,14 @@ def test_a_dangerous_button_leads_to_its_confirmation(visit):
         ("create_ticket", {"x": "\0"}),
         ("create_ticket", {"title": "长" * 30_000}),
         ("update_ticket", {"ticket": {}, "assignee": []}),
+        ("update_tickets", {"tickets": 5, "module": {}, "due": [1]}),
     ],
 )
 def test_a_bad_order_is_refused_in_words(visit, operation, arguments):
-    answer = press(visit("冰朔"), operation, arguments)
+    page = visit("冰朔")
+    answer = press(page, operation, arguments)
     assert answer.status_code < 500 and 'data-status="failed"' in answer.text
+    assert "建好了" in press(page, "create_ticket", title="之后照常").text
 
 
 def test_an_order_on_the_socket_answers_no_question(visit):
