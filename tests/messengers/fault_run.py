@@ -70,18 +70,23 @@ def run(installation, service, messages, seed=18):
                 faults[name] += 1
                 cause()
         if number % (messages // (KILLS + 1) + 1) == 0:
-            wait_until(lambda: not service.unanswered)
+            _drained(lambda: service.unanswered)
             installation.stop(signal.SIGKILL)
             owed.append(len(unfinished()))
             installation.start()
         time.sleep(0.02)
-    wait_until(lambda: not service.unanswered)
-    while left := len(unfinished()):
-        wait_until(lambda left=left: time.sleep(0.3) or len(unfinished()) != left)
+    _drained(lambda: service.unanswered)
+    _drained(unfinished)
 
     titles = rows("SELECT title FROM records_ticket")
     answers = [each.text for each in service.posts if "待处理" in each.text]
     return Outcome(_numbers(titles), _numbers(answers), faults, owed)
+
+
+def _drained(backlog):
+    """A slow machine may take as long as it needs, while it gets on."""
+    while left := len(backlog()):
+        wait_until(lambda left=left: time.sleep(0.1) or len(backlog()) != left)
 
 
 def _numbers(texts):
