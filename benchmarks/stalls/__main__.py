@@ -68,13 +68,17 @@ def services_hanging(stack, folder):
     def load(site):
         manager, tab = site.api(loads.MANAGER), site.visit(loads.MANAGER).tab()
 
+        wait_until(lambda: manager.data("query_repo_status")["commits"])
+
         def hang():
             for service in services:
                 service.requests.clear()
                 service.fail(Fault(HANG), times=None)
             manager.data("create_broadcast", content="今晚停机")
-            tab.say("风把窗帘吹起来")
-            wait_until(lambda: all(service.requests for service in services))
+            tab.say("今天天气不错，你觉得我的小说该怎么开头")
+            wait_until(lambda: workspace.requests)
+            wait_until(lambda: hub.requests)
+            wait_until(lambda: model.requests)
             time.sleep(10)
 
         return hang

@@ -53,7 +53,7 @@ class Bystander:
         return self.pipe.recv()
 
     def leave(self):
-        self.pipe.send(False)
+        self.process.terminate()
         self.process.join()
 
 
