@@ -39,8 +39,8 @@ def past(tmp_path_factory):
             LEAST_DISK_MB=0,
         )
         old.output("notion", "setup", workspace.home_url)
-        old.start()
         try:
+            old.start()
             team = clients.enter_context(released.Team(old))
             team.settle_in()
             forms = answers.conversation(team)
@@ -79,7 +79,8 @@ def now(request, past, tmp_path_factory):
                 stack.callback((postgres := Postgres().start()).remove)
                 new.configure(DATABASE_URL=postgres.url)
             assert "审计链完整" in new.output("restore", str(past.backup))
-        stack.callback(new.start().stop, signal.SIGKILL)
+        stack.callback(lambda: new.process and new.stop(signal.SIGKILL))
+        new.start()
         new.held = answers.holdings(past.team)
         new.sites = {m: past.team.stranger.get(f"/sites/production/{m}/").text for m in past.sites}
         yield new
