@@ -15,7 +15,7 @@ from intents.registry import OPERATIONS
 @check("大模型")
 def model() -> Iterator[Finding]:
     if not llm.is_set_up():
-        yield off("没有设置。铸渊只用内置的理解，拿不准时会给出几个选项。")
+        yield off("没有设置。铸渊只用内置的理解，拿不准时会先问一句。")
         return
     probe = OPERATIONS["query_agents"]
     offered, deadline = tools([probe]), time.monotonic() + settings.LLM_TIMEOUT
