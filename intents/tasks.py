@@ -3,7 +3,7 @@ from celery import current_app, shared_task
 from autonomy.repairs.tokens import EXPIRING, Expiring
 from intents.dialogue import thinking  # noqa: F401 (importing it declares what it holds)
 from intents.directives import operations, receipts, runner  # noqa: F401 (likewise)
-from intents.doors.messengers import hearing, news  # noqa: F401 (likewise)
+from intents.doors.messengers import handling, news  # noqa: F401 (likewise)
 from intents.models import Confirmation
 
 EXPIRING.append(Expiring("确认", Confirmation))

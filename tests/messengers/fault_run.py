@@ -39,7 +39,9 @@ def run(installation, service, messages, seed=18):
             return [row[0] for row in data.execute(query)]
 
     def unfinished():
-        return rows(f"SELECT 1 FROM integrations_job WHERE service IN ('hearing', '{service.key}')")
+        return rows(
+            f"SELECT 1 FROM integrations_job WHERE service IN ('incoming', '{service.key}')"
+        )
 
     installation.start(WRITES_PER_MINUTE=100_000, **service.settings)
     with closing(installation.visit(MANAGER)) as visitor:

@@ -77,7 +77,7 @@ def test_a_code_works_once_and_for_ten_minutes(bot, team):
 
 def test_a_code_said_in_a_group_is_void(bot, team):
     code = code_for(team("肥猫"))
-    (answer,) = bot.hear("cat", code, GROUP)
+    (answer,) = bot.deliver("cat", code, GROUP)
     assert answer.to == "cat" and "作废" in answer.text
     bot.ask("onlooker", code)
     assert not Binding.objects.exists()

@@ -9,7 +9,7 @@ from conversations.notices import tell
 from integrations.checkup import CHECKS, findings_of
 from integrations.messengers import MESSENGERS, connection, feishu_frames
 from integrations.models import Job
-from intents.doors.messengers import hearing, intake
+from intents.doors.messengers import handling, intake
 from records.models import Ticket
 from tests.standins.messenger import SECRET
 from tests.standins.server import DROP, Fault
@@ -104,8 +104,8 @@ def test_a_message_is_acknowledged_only_once_it_is_stored(bot, me, monkeypatch):
 
 def test_a_turn_whose_answer_cannot_be_queued_did_not_happen(bot, me, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(hearing.Speaker, "answer", lambda *arguments: 1 / 0)
-        bot.hear(me, "建个工单：目录页白屏")
+        patch.setattr(handling.Speaker, "answer", lambda *arguments: 1 / 0)
+        bot.deliver(me, "建个工单：目录页白屏")
         assert not Ticket.objects.exists()
     bot.settle(rounds=1)
     assert (Ticket.objects.count(), len(bot.service.posts)) == (1, 1)

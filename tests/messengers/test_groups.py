@@ -22,30 +22,30 @@ def boss(bot):
 def test_until_a_group_is_connected_it_sees_nothing(bot):
     me = bot.bind("冰朔")
     for sentence in ("建个工单：目录页白屏", "查工单", "删掉工单1"):
-        bot.hear(me, sentence, GROUP)
-    bot.hear("stranger", "查工单", GROUP)
+        bot.deliver(me, sentence, GROUP)
+    bot.deliver("stranger", "查工单", GROUP)
     bot.ask(me, "确认执行")
     assert Ticket.objects.get().deleted
     assert bot.service.to(GROUP) == []
 
 
 def test_talk_that_is_not_for_the_bot_is_ignored(bot, boss):
-    assert bot.hear(boss, "建个工单：目录页白屏", GROUP, at_bot=False) == []
+    assert bot.deliver(boss, "建个工单：目录页白屏", GROUP, at_bot=False) == []
 
 
 def test_only_a_manager_connects_or_disconnects(bot, visit):
     cat = bot.bind("肥猫", **WORKING)
-    (refusal,) = bot.hear(cat, "连接这个群", GROUP)
+    (refusal,) = bot.deliver(cat, "连接这个群", GROUP)
     assert refusal.to == cat and "权限不够" in refusal.text
     assert Entry.objects.get(operation="connect_group").outcome == Outcome.DENIED
 
     boss = bot.connect_group()
     assert "作者群" in visit("冰朔").read("/account")
-    bot.hear(cat, "断开这个群", GROUP)
+    bot.deliver(cat, "断开这个群", GROUP)
     visit("肥猫").submit(f"/account/groups/{TeamGroup.objects.get().pk}/disconnect")
     assert TeamGroup.objects.exists()
     bot.ask(boss, "断开本群", GROUP)
-    assert [each.to for each in bot.hear(boss, "查工单", GROUP)] == [boss]
+    assert [each.to for each in bot.deliver(boss, "查工单", GROUP)] == [boss]
 
 
 def test_a_ticket_is_shown_without_links_to_files_or_previews(bot, boss):
@@ -57,7 +57,7 @@ def test_a_ticket_is_shown_without_links_to_files_or_previews(bot, boss):
 
 
 def test_a_preview_s_link_goes_to_the_speaker_alone(bot, boss, site_repository):
-    posts = bot.hear(boss, "把 status-board 部署到预览站", GROUP)
+    posts = bot.deliver(boss, "把 status-board 部署到预览站", GROUP)
     (shown,) = [each for each in posts if each.to == GROUP]
     assert [url.split("/", 3)[3] for url in shown.links.values()] == ["releases/1"]
     assert any("/sites/" in url for each in bot.service.to(boss) for url in each.links.values())
@@ -69,7 +69,7 @@ def test_a_bare_mention_is_greeted(bot, boss):
 
 def test_only_the_speaker_can_confirm(bot, boss):
     other = bot.bind("肥猫", **WORKING | {"level": 3})
-    bot.hear(boss, "建个工单：目录页白屏", GROUP)
+    bot.deliver(boss, "建个工单：目录页白屏", GROUP)
     bot.ask(boss, "删掉工单1", GROUP)
     bot.ask(other, "确认执行", GROUP)
     bot.ask("stranger", "确认执行", GROUP)
@@ -81,7 +81,7 @@ def test_only_the_speaker_can_confirm(bot, boss):
 @only("feishu")
 def test_only_the_speaker_s_press_counts(bot, boss):
     other = bot.bind("肥猫", **WORKING | {"level": 3})
-    bot.hear(boss, "建个工单：目录页白屏", GROUP)
+    bot.deliver(boss, "建个工单：目录页白屏", GROUP)
     question = bot.ask(boss, "删掉工单1", GROUP)
     (refusal,) = bot.after(bot.service.press, other, question, "确认执行")
     assert refusal.to == other and not Ticket.objects.get().deleted
@@ -91,29 +91,29 @@ def test_only_the_speaker_s_press_counts(bot, boss):
 
 @pytest.mark.parametrize("sentence", ["我今天做了哪些操作", "团队里都有谁", "我的进度"])
 def test_private_matters_are_answered_in_private(bot, boss, sentence):
-    posts = {each.to: each.text for each in bot.hear(boss, sentence, GROUP)}
+    posts = {each.to: each.text for each in bot.deliver(boss, sentence, GROUP)}
     assert posts.pop(GROUP) == "冰朔：这件事我私聊回复你了。"
     assert list(posts) == [boss]
 
 
 def test_a_question_put_in_private_is_answered_there(bot, boss, team):
     team("小草莓", level=1, round="")
-    bot.hear(boss, "把小草莓升级为执行者", GROUP)
+    bot.deliver(boss, "把小草莓升级为执行者", GROUP)
     bot.ask(boss, "确认执行")
     assert team("小草莓").level == 2
 
 
 @pytest.mark.parametrize("then", ["取消", "查工单"])
 def test_a_private_question_is_not_repeated_when_it_is_dropped(bot, boss, then):
-    bot.hear(boss, "把小草莓升级为执行者", GROUP)
-    bot.hear(boss, then, GROUP)
+    bot.deliver(boss, "把小草莓升级为执行者", GROUP)
+    bot.deliver(boss, then, GROUP)
     assert "小草莓" in bot.service.to(boss)[-1].text
     assert not any("小草莓" in each.text for each in bot.service.to(GROUP))
 
 
 def test_practice_and_notices_stay_out_of_the_group(bot, boss, team):
     learner = bot.bind("小草莓", level=1, round="")
-    bot.hear(learner, "建个工单：悄悄练习", GROUP)
+    bot.deliver(learner, "建个工单：悄悄练习", GROUP)
     bot.after(tell, team("冰朔"), "悄悄通知")
     bot.after(tell_groups)
     assert not any("悄悄" in each.text for each in bot.service.to(GROUP))

@@ -217,6 +217,6 @@ def test_the_model_s_answer_follows_in_private(bot, settings):
         settings.LLM_BASE_URL = f"{model.url}/v1"
         settings.LLM_API_KEY, settings.LLM_MODEL, settings.LLM_TIMEOUT = llm.KEY, llm.MODEL, 60
         model.will("水星离太阳最近。")
-        bot.hear(me, "讲讲太阳系的八大行星", GROUP)
+        bot.deliver(me, "讲讲太阳系的八大行星", GROUP)
         wait_until(lambda: bot.settle() or not Job.objects.exists())
     assert [each.to for each in bot.service.posts if "水星" in each.text] == [me]

@@ -33,12 +33,12 @@ class Bot:
         self.settle()
         return self.service.posts[before:]
 
-    def hear(self, person, text="", group="", **options):
+    def deliver(self, person, text="", group="", **options):
         return self.after(self.service.say, person, text, group, **options)
 
     def ask(self, person, text="", group="", **options):
         """The one answer, which must come where the person spoke."""
-        posts = self.hear(person, text, group, **options)
+        posts = self.deliver(person, text, group, **options)
         (answer,) = [post for post in posts if post.to in (person, group)]
         assert answer.to == (group or person), answer
         return answer

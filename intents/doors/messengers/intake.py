@@ -11,7 +11,7 @@ from conversations.messengers.models import Binding, Received
 from integrations import outbox
 from integrations.messengers import connection
 from integrations.messengers.interface import Incoming, Messenger
-from intents.doors.messengers.hearing import HEAR, Heard
+from intents.doors.messengers.handling import HANDLE, QueuedMessage
 
 REMEMBERED = timedelta(days=7)  # Feishu's last resend comes after seven hours
 STRANGER_A_MINUTE = 12  # which also limits guesses at a code
@@ -33,9 +33,11 @@ def take_in(messenger: Messenger, incoming: Incoming) -> None:
     ):
         return
     was_overtaken = not incoming.button and theirs.filter(sent_at__gt=incoming.sent_at).exists()
-    heard = Heard(kind=messenger.key, key=key, incoming=incoming, was_overtaken=was_overtaken)
+    queued = QueuedMessage(
+        kind=messenger.key, key=key, incoming=incoming, was_overtaken=was_overtaken
+    )
     Received.objects.filter(at__lt=now - REMEMBERED).delete()
     Received.objects.create(key=key, sender=sender, sent_at=incoming.sent_at)
     outbox.enqueue(
-        HEAR, sender, heard.model_dump(mode="json"), label=f"{messenger.label}的一条消息"
+        HANDLE, sender, queued.model_dump(mode="json"), label=f"{messenger.label}的一条消息"
     )

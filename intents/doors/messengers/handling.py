@@ -1,4 +1,4 @@
-"""What becomes of a message. One person's are heard in order, each by a job of the outbox.
+"""What becomes of a message. One person's are handled in order, each by a job of the outbox.
 
 A message's effects, its answer and the end of its job commit together, so a crash at any moment
 loses and repeats nothing.
@@ -22,8 +22,8 @@ from intents.dialogue.turn import Said, take_turn
 from intents.doors.messengers import files, housekeeping
 from intents.doors.messengers.answering import WAITING, Speaker
 
-HEARING = outbox.Service("hearing", "飞书和钉钉的来信", slots=3)
-HEAR, AWAIT_MODEL = "messenger.hear", "messenger.await_model"
+INCOMING = outbox.Service("incoming", "飞书和钉钉的来信", slots=3)
+HANDLE, AWAIT_MODEL = "messenger.handle", "messenger.await_model"
 LOOK_AGAIN = 0.5  # seconds
 
 GREETING = (
@@ -32,7 +32,7 @@ GREETING = (
 KEPT = "接着说「建个工单：……」或者「把它放进 12 号工单」，我就一起放进去。"
 
 
-class Heard(BaseModel):
+class QueuedMessage(BaseModel):
     kind: str
     key: str
     incoming: Incoming
@@ -44,16 +44,18 @@ class Heard(BaseModel):
 
 
 def _apologise(job: outbox.Job) -> None:
-    Heard.model_validate(job.payload).speaker.tell("这条消息没办成：光湖出错了。请告诉管理者。")
+    QueuedMessage.model_validate(job.payload).speaker.tell(
+        "这条消息没办成：光湖出错了。请告诉管理者。"
+    )
 
 
-@outbox.handler(HEAR, HEARING, parked=_apologise)
-def hear(job: outbox.Job) -> None:
-    heard = Heard.model_validate(job.payload)
-    speaker = heard.speaker
+@outbox.handler(HANDLE, INCOMING, parked=_apologise)
+def handle(job: outbox.Job) -> None:
+    queued = QueuedMessage.model_validate(job.payload)
+    speaker = queued.speaker
     try:
-        if not housekeeping.handle(speaker, heard.incoming, job):
-            _converse(speaker, heard, job)
+        if not housekeeping.handle(speaker, queued.incoming, job):
+            _converse(speaker, queued, job)
     except OperationalError:  # the database is busy or away, which is nobody's last word
         raise outbox.Later(1) from None
     except files.TryAgain:
@@ -64,10 +66,10 @@ def hear(job: outbox.Job) -> None:
             outbox.finish(job)
 
 
-def _converse(speaker: Speaker, heard: Heard, job: outbox.Job) -> None:
-    incoming = heard.incoming
+def _converse(speaker: Speaker, queued: QueuedMessage, job: outbox.Job) -> None:
+    incoming = queued.incoming
     chat = _chat_of(speaker, incoming)
-    notes = files.take(speaker, heard.incoming, chat.conversation, may_wait=job.failures < 3)
+    notes = files.take(speaker, queued.incoming, chat.conversation, may_wait=job.failures < 3)
     if not incoming.text:
         with exclusive():
             if notes.sentences:
@@ -76,27 +78,27 @@ def _converse(speaker: Speaker, heard: Heard, job: outbox.Job) -> None:
                 (speaker.tell_where_they_spoke if speaker.group else speaker.tell)(GREETING)
             outbox.finish(job)
         return
-    if heard.was_overtaken and _is_waiting(chat.conversation):
+    if queued.was_overtaken and _is_waiting(chat.conversation):
         raise Conflict(
             f"「{incoming.text[:40]}」这条消息来晚了。我怕把它错当成后一个问题的回答，所以没有办；"
             "还需要的话请再发一遍。"
         )
-    turn = _take_turn(speaker, heard, chat, notes.sentences, job)
+    turn = _take_turn(speaker, queued, chat, notes.sentences, job)
     if turn.for_model:
         thinking.think_aside(turn)
 
 
 @one_commit
 def _take_turn(
-    speaker: Speaker, heard: Heard, chat: MessengerChat, notes: list[str], job: outbox.Job
+    speaker: Speaker, queued: QueuedMessage, chat: MessengerChat, notes: list[str], job: outbox.Job
 ) -> Turn:
     said = Said(
         chat.binding.developer,
         chat.pk,
         speaker.messenger.door,
-        _with_our_names(speaker, heard.incoming),
-        sender_id=heard.key,
-        button=heard.incoming.button,
+        _with_our_names(speaker, queued.incoming),
+        sender_id=queued.key,
+        button=queued.incoming.button,
     )
     turn = take_turn(said)
     with exclusive():
@@ -107,12 +109,12 @@ def _take_turn(
         speaker.answer(chat, turn.replies, turn.conversation.owner.in_sandbox)
         if turn.for_model:
             after = {"chat": str(chat.pk), "after": turn.messages[-1].number}
-            outbox.enqueue(AWAIT_MODEL, heard.key, job.payload | after, label="等大模型回答")
+            outbox.enqueue(AWAIT_MODEL, queued.key, job.payload | after, label="等大模型回答")
         outbox.finish(job)
     return turn
 
 
-@outbox.handler(AWAIT_MODEL, HEARING)
+@outbox.handler(AWAIT_MODEL, INCOMING)
 def await_model(job: outbox.Job) -> None:
     """The question is always answered in the end: by the model, the next message or an alarm."""
     if not (chat := MessengerChat.objects.filter(pk=job.payload["chat"]).first()):
@@ -123,7 +125,7 @@ def await_model(job: outbox.Job) -> None:
     answer = later.filter(number__gte=first.number)
     if next_said := answer.exclude(speaker=None).first():
         answer = answer.filter(number__lt=next_said.number)
-    speaker = Heard.model_validate(job.payload).speaker
+    speaker = QueuedMessage.model_validate(job.payload).speaker
     with exclusive():
         speaker.answer(chat, list(answer), speaker.in_sandbox)
         outbox.finish(job)
