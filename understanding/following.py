@@ -1,6 +1,7 @@
 """Orders that lean on an earlier one: answers, corrections and afterthoughts."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from understanding.ticket_orders import LISTS, UPDATES, WHICH, Arguments
 from understanding.types import Reading
@@ -68,15 +69,15 @@ def _as_filed(changes: Arguments) -> Arguments:
     return {names.get(name, name): value for name, value in changes.items()}
 
 
-def joined(orders: list[Reading], found: list[Reading]) -> list[Reading]:
-    """A change to a ticket that the same message files is part of filing it."""
-    if orders and (orders[-1].operation, found[0].operation) == ("create_ticket", "update_ticket"):
-        filed, changes = orders[-1], _as_filed(found[0].arguments)
-        if changes.keys() <= _FILED_WITH - filed.arguments.keys():
-            unclear = filed.unclear or found[0].unclear
-            return [
-                *orders[:-1],
-                Reading(filed.operation, filed.arguments | changes, unclear),
-                *found[1:],
-            ]
+def joined(orders: list[Reading], found: list[Reading], to_all: bool) -> list[Reading]:
+    """A change to tickets that the same message files is part of filing them."""
+    filed = list(takewhile(lambda each: each.operation == "create_ticket", reversed(orders)))
+    filed, changes = filed if to_all else filed[:1], _as_filed(found[0].arguments)
+    is_free = all(changes.keys() <= _FILED_WITH - each.arguments.keys() for each in filed)
+    if filed and is_free and found[0].operation == "update_ticket":
+        amended = (
+            Reading(each.operation, each.arguments | changes, each.unclear or found[0].unclear)
+            for each in reversed(filed)
+        )
+        return [*orders[: -len(filed)], *amended, *found[1:]]
     return orders + [each for each in found if each not in orders]

@@ -64,12 +64,12 @@ def parts_of(tokens: list[Token], begins: Shares, tags: Shares, *of_parts: Share
             _add_spans(part, own, tags[first:end])
         # A second request may hide in it, if the network nearly began one there.
         part.certainty *= 1 - float(begins[first + 2 : end - 1].max(initial=0))
-        if any(
-            t.word == GAP and not any(s.start < t.start < s.end for s in part.spans) for t in own
-        ):
-            part.urge = 0  # what was not read may only be dictated text
-            part.kind = "chat"
         parts.append(part)
+    # What was not read may only be dictated text.
+    unread = (each.start for each in tokens if each.word == GAP)
+    spans = [span for part in parts for span in part.spans]
+    if any(not any(span.start < place < span.end for span in spans) for place in unread):
+        return [Part("chat", 0, tokens[-1].end, urge=0)]
     return parts
 
 
@@ -103,10 +103,11 @@ def _add_spans(part: Part, tokens: list[Token], tags: Shares) -> None:
     first, later = tags[:, firsts], tags[:, [each + 1 for each in firsts]]
     shares = np.column_stack([first + later, tags[:, 0]])  # the last column is no role
     shares /= shares.sum(1, keepdims=True) + 1e-9
-    previous = len(roles)
+    previous, goes_on = len(roles), later > first
     for place, (token, best) in enumerate(zip(tokens, shares.argmax(1).tolist(), strict=True)):
         is_marked = best < len(roles)
-        if is_marked and best == previous and later[place, best] > first[place, best]:
+        is_joined = token.is_character and tokens[place - 1].is_character
+        if is_marked and best == previous and (is_joined or goes_on[place, best]):
             part.spans[-1] = Span(roles[best], part.spans[-1].start, token.end)
         elif is_marked:
             part.spans.append(Span(roles[best], token.start, token.end))

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from understanding import tickets
 from understanding.following import completed, inherited, joined
 from understanding.marks import FREE_TEXT, OPERATIONS, Part
 from understanding.names import last_named
@@ -13,7 +14,7 @@ from understanding.values import Values
 
 MOST_PARTS = 8  # more than this is a pasted document
 # How sure a reading has to be to be acted on. docs/understanding.md says how these were chosen.
-SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.6, 0.4, 0.35, 0.05
+SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.6, 0.4, 0.5, 0.1
 # These show what they would do and wait for 确认执行, so a slip costs less.
 _CONFIRMED = (
     *("delete_ticket", "create_broadcast", "deploy_to_production", "confirm_preview"),
@@ -55,16 +56,30 @@ def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
     orders: list[Reading] = []
     undone = [text[part.start : part.end] for part in parts if part.kind in ("cannot", "not_now")]
     is_sure, continues = True, False
-    for part in requests:
+    for part in (each for request in requests for each in _one_at_a_time(request)):
         said = Values(text, part, context)
         found = [Reading("help", {"topic": part.kind})] if part.is_how else _readings(said)
         if not orders and (whole := completed(found, said)):
             found, continues = whole, True
         left_over = [*said.all("unmet"), *said.surplus]
-        is_sure &= sureness(part) >= _needed(part) and not left_over
-        orders, undone, context = joined(orders, found), undone + left_over, _after(found, context)
+        is_sure &= sureness(part) >= _needed(part) and not (left_over or _singles_one_out(said))
+        orders = joined(orders, found, to_all="all" in part.flags)
+        undone, context = undone + left_over, _after(found, orders, context)
     understood = Understanding(undone=tuple(undone), continues=continues)
-    return replace(understood, **{"orders" if is_sure else "suggestions": tuple(orders)})  # type: ignore[arg-type]
+    if is_sure:
+        return replace(understood, orders=tuple(orders))
+    # A doubtful order about something unknown is more likely no order at all.
+    is_lost = any(each.unclear and each.unclear.is_unknown for each in orders)
+    return Understanding() if is_lost else replace(understood, suggestions=tuple(orders))
+
+
+def _one_at_a_time(part: Part) -> list[Part]:
+    """桔子和Awen手上各有什么 is two questions."""
+    for role in () if is_write(part.kind) else ("of", "by", "in", "person", "module"):
+        if len(several := [span for span in part.spans if span.role == role]) > 1:
+            others = [span for span in part.spans if span.role != role]
+            return [replace(part, spans=[*others, span]) for span in several[:MOST_PARTS]]
+    return [part]
 
 
 def sureness(part: Part) -> float:
@@ -76,6 +91,12 @@ def sureness(part: Part) -> float:
         sure *= 1 - doubt * (0.5 if is_slight else 1)
     is_broken = part.kind != "import_tickets" and any(marked[role] > 1 for role in FREE_TEXT)
     return sure / 2 if is_broken else sure
+
+
+def _singles_one_out(said: Values) -> bool:
+    """10 18 23 没人管，我拿10: a ticket that is named again is set apart from the others."""
+    named = said.all("ticket")
+    return is_write(said.part.kind) and 1 < len({*named}) < len(named)
 
 
 def _needed(part: Part) -> float:
@@ -90,6 +111,8 @@ def _talk(said: Values) -> Understanding:
         title = said.text("title") or text
         whole = {"description": text} if title != text else {}
         draft = Reading("create_ticket", {"title": title} | whole)
+        if known := tickets.retold(text, said.context):
+            draft = Reading("update_ticket", {"ticket": known.number, "note": text})
         return Understanding(suggestions=(draft,), talk=Talk.COMPLAINT)
     named = (each for each in said.tickets("ticket", "ticket") if isinstance(each, int))
     spoken_of = tuple(each for each in named if said.context.backlog.present(each, "priority"))
@@ -107,11 +130,13 @@ def _readings(said: Values) -> list[Reading]:
     return readings
 
 
-def _after(found: list[Reading], context: Context) -> Context:
+def _after(found: list[Reading], so_far: list[Reading], context: Context) -> Context:
     """The context of the next part of the same message."""
     last, focus = found[-1], context.focus
     if numbers := tuple(number for each in found for number in each.tickets):
         focus = Focus(numbers, focus.module)
+        if len(named := tuple(dict.fromkeys(n for each in so_far for n in each.tickets))) > 1:
+            context = replace(context, listed=context.listed or named, group=named)
     elif last.operation in ("create_ticket", *LISTS, *UPDATES):  # whose tickets are not known yet
         focus = Focus(module=focus.module)
     focus = replace(focus, module=last.arguments.get("module", focus.module))

@@ -15,6 +15,7 @@ UPDATES = ("update_ticket", "update_tickets")
 LISTS = ("query_tickets", "export_tickets")
 WHICH = ("ticket", "tickets", "by_filter")
 USUAL_IDLE_DAYS = 3
+LATELY = "7天"  # what 最近 means of tickets
 
 
 def given(**arguments: Any) -> Arguments:
@@ -23,6 +24,12 @@ def given(**arguments: Any) -> Arguments:
 
 def _last(context: Context, *operations: str) -> Arguments:
     return context.last.arguments if context.last and context.last.operation in operations else {}
+
+
+def _label_in_view(said: Values) -> str | None:
+    """带这个标签的, after one was put on."""
+    labels = _last(said.context, *UPDATES).get("add_labels", [])
+    return labels[0] if labels and said.leans and said.part.kind in LISTS else None
 
 
 def _filters(said: Values) -> Arguments:
@@ -37,10 +44,10 @@ def _filters(said: Values) -> Arguments:
         mine="mine" in flags or is_anonymous or None,
         assignee=said.person("of", "assignee"),
         author=said.person("by", "author"),
-        label=said.one("tagged"),
+        label=said.one("tagged") or _label_in_view(said),
         due="overdue" if "overdue" in flags else said.period("due_in", "due"),
-        created=said.period("created", "created"),
-        closed=said.period("closed", "closed"),
+        created=said.period("created", "created", LATELY),
+        closed=said.period("closed", "closed", LATELY),
         idle_days=max(1, length.days)
         if length
         else USUAL_IDLE_DAYS
@@ -79,8 +86,8 @@ def listing(said: Values) -> Orders:
         ]
     if "again" in flags:
         earlier = _earlier_filters(context)
-        if filters.keys() & {"assignee", "author"}:
-            earlier.pop("mine", None)
+        if people := {filters.get("assignee"), filters.get("author")} - {None}:
+            earlier = {k: v for k, v in earlier.items() if k != "mine" and v not in people}
         filters = earlier | filters
     return [(operation, filters | given(sort=flags.get("sort"), group_by=flags.get("group_by")))]
 
@@ -112,7 +119,7 @@ def chosen(said: Values) -> tuple[list[int | str], bool]:
             said.ask("ticket", said.message[said.part.start : said.part.end], candidates)
         ], False
     if is_group:
-        group = in_view if len(in_view) > 1 else context.listed or in_view
+        group = context.group or (in_view if len(in_view) > 1 else context.listed or in_view)
         return [each for each in group if each not in left_out], False
     were_changed_together = bool(_last(context, "update_tickets"))
     return [*in_view] if len(in_view) == 1 or were_changed_together else [], False
@@ -169,7 +176,7 @@ def changing(said: Values) -> Orders:
         duplicate_of=said.only(said.tickets("dup", "duplicate_of")),
     )
     if delay := said.one("delay"):
-        due, length = _shared(said, numbers, "due"), times.length_of(delay)
+        due, length = _shared(said, numbers, "due"), times.shift_of(delay, said.before("delay", 4))
         start = date.fromisoformat(due) if due else context.now.date()
         changes["due"] = (
             str(start + length) if due is not None and length else said.ask("due", delay)

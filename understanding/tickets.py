@@ -13,6 +13,7 @@ _RANGE = re.compile(r"\W*(\d{1,12})号?\s*[到至~-]\W*(\d{1,12})号?")
 _PLACE = re.compile(r"(倒数|最后|[最后]?[前后]|头|最?[上下]面)?(第)?(\d{1,3})?[个条张单项]?")
 _PLACES = re.compile(r"第(\d{1,3})个?[、和,]?第?(\d{1,3})个?")
 ENOUGH = 0.5  # of the words have to stand in the title
+RETOLD = 0.6
 MARGIN = 0.2  # by which the best title has to lead
 
 
@@ -47,6 +48,12 @@ def titled(words: str, context: Context) -> tuple[list[Titled], bool]:
     best = max(fits.values(), default=0)
     close = sorted((t for t in fits if fits[t] > max(best - MARGIN, 0)), key=lambda t: -fits[t])
     return _likeliest(close, context), best >= ENOUGH
+
+
+def retold(text: str, context: Context) -> Titled | None:
+    """The open ticket whose title a complaint all but repeats."""
+    fits = {t: fit(t.title, text[:200]) for t in context.backlog.resembling(text) if t.is_open}
+    return max((each for each in fits if fits[each] >= RETOLD), key=fits.__getitem__, default=None)
 
 
 def fit(words: str, title: str) -> float:

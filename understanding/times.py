@@ -11,7 +11,7 @@ from understanding.numbers import in_digits
 
 _FILLER = re.compile(
     r"每1?个?(工作日|天|日)?|工作日|天天|周1[到至]周?5|的时候|左右|[之以]?[前内]|[之以]?后|最[晚迟]|截[止至]|为止"
-    r"|以来|到期|准时|开始|[\s,到在的就整钟份里起是过再等]"
+    r"|以来|到期|准时|或者?|开始|[\s,到在的就整钟份里起是过再等]"
 )
 _DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "当": 0, "明": 1, "后": 2, "大后": 3}
 _SHIFTS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
@@ -32,6 +32,7 @@ _HOURS = {  # each part of the day, and the hour that it means by itself
     "半夜": 0,
     "早上": 9,
     "早晨": 9,
+    "晨": 9,
     "1早": 9,
     "上午": 9,
     "上班": 9,
@@ -57,8 +58,11 @@ _NAMED_PERIODS = {
     "下周": "next_week",
     "这月": "this_month",
     "上月": "last_month",
+    "日报": "today",
+    "月报": "this_month",
 }
 _RECENTLY = re.compile("最近|近期|近来|之前|以前|刚才|刚刚|刚|现在|目前|这阵子|这段时间")
+_DIRECTION = re.compile("^.*(?:[提往]前|往后|[早晚迟延推挪])")
 EVENING_IS_NEAR = timedelta(hours=4)
 
 
@@ -108,7 +112,7 @@ _DAY_FORMS: dict[str, Callable[[re.Match[str], date, bool], date]] = {
     r"(?:(\d{4})[-/.年])?(\d{1,2})[-/.月](\d{1,2})(?![\d点小天个])[号日]?": _dated,
     rf"(?:{_SHIFT})?周(?:周)?([1-7末])": _weekday,
     rf"(?:{_SHIFT}(?=月)|(\d{{1,2}})(?=月))?(?:月([底末初中])|月?(\d{{1,2}})[号日])": _of_month,
-    "(大前|大后|[前昨今当明后])(?:[天日]|儿个?|(?=[早晚]))": lambda m, today, _: (
+    "(大前|大后|[前昨今当明后])(?:[天日]|儿个?|(?=[早晚晨]))": lambda m, today, _: (
         today + timedelta(_DAYS[m[1]])
     ),
     "年底": lambda _, today, __: date(today.year, 12, 31),
@@ -142,6 +146,12 @@ def length_of(words: str) -> timedelta | None:
     return timedelta(minutes=sum(minutes)) if minutes and _is_filler(rest) else None
 
 
+def shift_of(words: str, before: str = "") -> timedelta | None:
+    """晚半小时, or 两天 after 提前."""
+    length = length_of(_DIRECTION.sub("", words))
+    return -length if length and re.search("[提往]前|早", before + words) else length
+
+
 def day_of(words: str, today: date) -> date | None:
     """For a deadline, whose hour does not count."""
     plain = _plain(words)
@@ -170,6 +180,9 @@ def _days_of(plain: str, name: str, today: date, ahead: bool) -> list[date]:
             return [date(today.year, 1, 1), date(today.year, 12, 31)]
         back = (today.month - int(month[1])) % 12 if month[1] else -_SHIFTS[month[2]]
         return [today + relativedelta(months=-back, day=day) for day in (1, 31)]
+    if quarter := re.fullmatch(rf"{_SHIFT}季度", name):
+        back = (today.month - 1) % 3 - 3 * _SHIFTS[quarter[1]]
+        return [today + relativedelta(months=n - back, day=day) for n, day in ((0, 1), (2, 31))]
     if week := re.fullmatch(rf"{_SHIFT}周(末?)|()周(末)", name):
         monday = today + timedelta(7 * _SHIFTS.get(week[1], 0) - today.weekday())
         return [monday + timedelta(5 if name.endswith("末") else 0), monday + timedelta(6)]
@@ -188,9 +201,13 @@ def times_of(words: str, now: datetime, earlier: datetime | None = None) -> list
     """One time, or two if it may be tonight or tomorrow morning. `earlier` is being corrected."""
     if re.search("每1?个?[月年]", _plain(words)):  # no reminder repeats like that
         return []
+    if earlier and _DIRECTION.match(words) and (shift := shift_of(words)):
+        return [earlier + shift]
     now = now.replace(tzinfo=None)
     day, rest = _take_day(_plain(words), now.date())
     part, clock = _PART_OF_DAY.search(rest), _CLOCK.search(rest)
+    if len(_CLOCK.findall(rest)) > 1:
+        return []
     rest = _PART_OF_DAY.sub("", _CLOCK.sub("", rest))
     if not day and (length := length_of(rest)):
         if not (part or clock):

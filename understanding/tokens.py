@@ -29,6 +29,11 @@ class Token(NamedTuple):
     end: int
     in_module: bool = False
 
+    @property
+    def is_character(self) -> bool:
+        """A Chinese one outside any name: no value ends and another begins between two."""
+        return not (self.word.isascii() or self.in_module)
+
 
 def tokenise(text: str, directory: Directory) -> list[Token]:
     tokens: list[Token] = []
@@ -49,7 +54,7 @@ def _pattern(directory: Directory) -> re.Pattern[str]:
     def any_of(names: list[str]) -> str:
         spelled = sorted({fold(name) for name in names if len(name) > 1}, key=len, reverse=True)
         loose = [re.escape(name).replace(r"\-", "[-_ ]?") for name in spelled]
-        return "|".join(f"{name}(?:(?<![a-z])|(?![a-z]))" for name in loose) or "(?!)"
+        return "|".join(f"{name}(?:(?<![a-z])|(?!-?[a-z]))" for name in loose) or "(?!)"
 
     kinds = {
         "link": r"https?://[!-~]+",
@@ -64,7 +69,7 @@ def _pattern(directory: Directory) -> re.Pattern[str]:
         "space": r" +",
     }
     named = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
-    return re.compile(rf"{named}|[a-z]+|.")
+    return re.compile(rf"{named}|[a-z]+(?:-[a-z]+)*|.")
 
 
 @dataclass(frozen=True)

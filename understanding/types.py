@@ -35,6 +35,10 @@ class Unclear:
     words: str
     candidates: tuple[tuple[str | int, str], ...] = ()  # value, name
 
+    @property
+    def is_unknown(self) -> bool:
+        return self.argument == "ticket" and bool(self.words) and not self.candidates
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -104,7 +108,7 @@ class Backlog(Protocol):
         """Those that `query_tickets` would list."""
 
     def present(self, number: int, field: str) -> str | None:
-        """A ticket's `due` or `priority`."""
+        """A ticket's `due`, `priority` or `assignee__number`."""
 
     def reminders(self) -> Sequence[Titled]: ...
 
@@ -123,6 +127,7 @@ class Context:
     speaker: str | None = None
     focus: Focus = NO_FOCUS
     listed: tuple[int, ...] = ()  # a list stays in view while its tickets are dealt with
+    group: tuple[int, ...] = ()  # those that one message dealt with, each in its own way
     person: str | None = None  # 他 or 她
     last: Reading | None = None  # the order before this sentence
     is_waiting: bool = False  # `last` is not done: it waits for a yes or an answer

@@ -1,14 +1,15 @@
 """The values of one marked part: its people, modules, days and tickets."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from understanding import tickets, times
-from understanding.folding import squeeze
-from understanding.marks import Part
+from understanding.folding import fold, squeeze
+from understanding.marks import FREE_TEXT, Part
 from understanding.names import last_named, named
-from understanding.numbers import numbers_in
+from understanding.numbers import in_digits, numbers_in
 from understanding.types import Context, Unclear
 
 MOST_CANDIDATES = 5
@@ -18,6 +19,10 @@ _PRONOUNS = {
     **dict.fromkeys(("他", "她", "ta", "人家"), "other"),
 }
 _QUOTES = {"“": "”", "「": "」", '"': '"', "‘": "’", "『": "』"}
+# Signs such as = [ % and 😀 belong to the text that they touch.
+_SIGN = r"""[^\w\s,，.。:：;；、!！?？~～“”「」"‘’『』]"""
+_SIGNS_BEFORE, _SIGNS_AFTER = re.compile(rf"{_SIGN}{{0,9}}$"), re.compile(rf"(?: ?{_SIGN})*")
+_SPELLED = {"priority": r"(?<![a-z])p ?(\d)", "level": r"(?:level ?|lv?)(\d)|(\d)级"}
 
 
 class Values:
@@ -25,10 +30,28 @@ class Values:
 
     def __init__(self, text: str, part: Part, context: Context) -> None:
         self.message, self.part, self.context = text, part, context
-        self.flags = part.flags
+        self.flags = part.flags | self._spelled()
         self.leans = bool(part.flags.keys() & {"again", "fix"})  # on the order before it
         self.unclear: Unclear | None = None
         self.surplus: list[str] = []  # marked, and yet in no argument
+
+    def _spelled(self) -> dict[str, str]:
+        """The network picks among the values that exist, so it would take P9 for one of them."""
+        plain = list(fold(self.message[: self.part.end]))
+        for span in (each for each in self.part.spans if each.role in FREE_TEXT):
+            plain[span.start : span.end] = " " * (span.end - span.start)
+        words, found = in_digits("".join(plain[self.part.start :])[:400]), {}
+        for flag, kind in (("priority", "priority"), ("prio", "priority"), ("level", "level")):
+            typed = ["".join(each.groups("")) for each in re.finditer(_SPELLED[kind], words)]
+            chosen = self.part.flags.get(flag, "")
+            if typed and chosen[-1:].isdigit() and chosen[-1] not in typed:
+                found[flag] = chosen[:-1] + typed[-1]
+        return found
+
+    def before(self, role: str, length: int) -> str:
+        """The words that lead up to a value."""
+        start = next(span.start for span in self.part.spans if span.role == role)
+        return self.message[max(self.part.start, start - length) : start]
 
     def all(self, role: str) -> list[str]:
         spans = (span for span in self.part.spans if span.role == role)
@@ -49,6 +72,8 @@ class Values:
         start, end = spans[0].start, spans[-1].end
         if any(start < other.start < end and other.role != role for other in self.part.spans):
             return " ".join(self.all(role))
+        start -= len(_SIGNS_BEFORE.findall(self.before(role, 9))[0])
+        end += len(_SIGNS_AFTER.findall(self.message[end : self.part.end])[0])
         words = self.message[start:end].strip().lstrip("：:，,").strip()
         for opening, closing in _QUOTES.items():  # a mark may end just short of a closing quote
             if (
@@ -75,10 +100,21 @@ class Values:
             words = self.message[span.start : span.end].strip()
             if (pronoun := _PRONOUNS.get(squeeze(words))) == "other":
                 before = last_named(self.message[: span.start], context.directory, context.speaker)
-                found.append(before or context.person or self.ask(argument, words))
+                found.append(before or self._in_view() or self.ask(argument, words))
             else:
                 found.append(meant[pronoun] if pronoun else self._named(argument, words, rows))
         return list(dict.fromkeys(filter(None, found)))
+
+    def _in_view(self) -> str | None:
+        """他 may be whom the last answer named: a module's owner, or a ticket's assignee."""
+        context, focus = self.context, self.context.focus
+        if context.last and context.last.operation == "query_modules" and focus.module:
+            owners = context.backlog.owners(focus.module)
+            return owners[0] if len(owners) == 1 else None
+        if context.person or len(focus.tickets) != 1:
+            return context.person
+        assignee = context.backlog.present(focus.tickets[0], "assignee__number")
+        return assignee if assignee != context.speaker else None
 
     def person(self, role: str, argument: str) -> str | None:
         return self.only(self.people(role, argument))  # type: ignore[no-any-return]
@@ -104,10 +140,13 @@ class Values:
         day = times.day_of(words, self.context.now.date())
         return day.isoformat() if day else self.ask("due", words)
 
-    def period(self, role: str, argument: str) -> str | None:
+    def period(self, role: str, argument: str, vaguely: str = "") -> str | None:
         if not (words := "".join(self.all(role))):
             return None
-        period = times.period_of(words, self.context.now.date(), ahead=argument == "due")
+        today, ahead = self.context.now.date(), argument == "due"
+        period = times.period_of(words, today, ahead)
+        if period == "" and vaguely:
+            period = times.period_of(vaguely, today, ahead)
         return self.ask(argument, words) if period is None else period
 
     def time(self, earlier: datetime | None) -> str | None:

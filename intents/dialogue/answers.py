@@ -77,8 +77,9 @@ def _answered(exchange: Exchange, pending: Pending, heard: Understanding) -> Ord
 
 def _is_doubtful(pending: Pending, heard: Understanding) -> bool:
     """The gate takes any words for a title, so those have to be sure."""
-    if heard.continues:
-        return not heard.orders
+    if heard.continues:  # adding to a draft accepts it; adding to any other guess does not
+        is_draft = pending.queue.orders[0].operation in ("create_ticket", "report_problem")
+        return not heard.orders or (pending.is_guess and not is_draft)
     is_text = pending.argument in (*FREE_TEXT, "status", "name", "add_labels")
     is_directive = pending.queue.orders[0].operation == RUN
     return is_text and not (heard.talk == Talk.COMPLAINT or pending.options or is_directive)

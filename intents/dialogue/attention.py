@@ -18,6 +18,7 @@ class Attention(BaseModel, frozen=True):
 
     latest: Focus = NO_FOCUS
     listed: tuple[int, ...] = ()
+    group: tuple[int, ...] = ()  # those that the last message filed or changed
     person: str | None = None
     last: Reading | None = None  # the last order that was done
     made: int | None = None  # the number of the record that it made
@@ -28,7 +29,7 @@ class Attention(BaseModel, frozen=True):
     def ticket(self) -> int | None:
         return self.latest.tickets[0] if len(self.latest.tickets) == 1 else None
 
-    def after(self, operation: str, verdict: Verdict, speaker: str) -> "Attention":
+    def after(self, operation: str, verdict: Verdict, speaker: str, is_first: bool) -> "Attention":
         named, data = verdict.arguments, verdict.result.data
         people = (named[each] for each in PEOPLE if isinstance(named.get(each), str))
         others = (each for each in people if each not in (None, speaker, "ALL", "NONE"))
@@ -42,7 +43,10 @@ class Attention(BaseModel, frozen=True):
             changes |= {"last": None, "made": None, "entry": None}
         if (focus := self._focus_after(operation, verdict)) is not None:
             stays = focus.tickets and {*focus.tickets} <= {*self.listed} and _names_tickets(named)
-            changes |= {"latest": focus, "listed": self.listed if stays else focus.tickets}
+            written = focus.tickets if OPERATIONS[operation].writes else ()
+            group = tuple(dict.fromkeys(written if is_first else self.group + written))
+            listed = self.listed if stays else group if written else focus.tickets
+            changes |= {"latest": focus, "listed": listed, "group": group}
         return self.model_copy(update=changes)
 
     def _focus_after(self, operation: str, verdict: Verdict) -> Focus | None:

@@ -1,4 +1,4 @@
-"""Taking an queue's orders through the gate, and asking for whatever they still need."""
+"""Taking a queue's orders through the gate, and asking for whatever they still need."""
 
 from accounts.names import Misnamed
 from conversations.models import Status
@@ -69,5 +69,7 @@ def report(exchange: Exchange, by: Call, verdict: Verdict) -> None:
     reply = reply_of(by, verdict, exchange.directory)
     exchange.replies.append(reply)
     exchange.outcomes.append((reply, verdict.result.data))
-    memory = exchange.memory
-    memory.attention = memory.attention.after(by.operation, verdict, exchange.developer.number)
+    memory, is_first = exchange.memory, len(exchange.outcomes) == 1
+    memory.attention = memory.attention.after(
+        by.operation, verdict, exchange.developer.number, is_first
+    )

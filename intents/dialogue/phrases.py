@@ -31,8 +31,13 @@ def explain(question: str) -> str | None:
     return _answer(question, TOPICS)
 
 
+def explains(text: str) -> str | None:
+    """The same, for any message."""
+    return explain(text) if _QUESTION.search(text) else None
+
+
 def phrase_for(text: str) -> str | None:
-    return (_QUESTION.search(text) and explain(text)) or _answer(text, _REMARKS)
+    return explains(text) or _answer(text, _REMARKS)
 
 
 def small_talk(text: str, talk: Talk, developer: Developer) -> str:

@@ -19,6 +19,7 @@ def read(exchange: Exchange) -> Understanding:
         exchange.developer,
         focus=attention.latest,
         listed=attention.listed,
+        group=attention.group if len(attention.group) > 1 else (),
         person=attention.person,
         last=waiting or attention.last,
         is_waiting=bool(pending),

@@ -10,7 +10,7 @@ from intents.dialogue import answers, learning, questions
 from intents.dialogue.exchange import Exchange
 from intents.dialogue.memory import Awaited, ModelQuestion, Pending
 from intents.dialogue.orders import carry_out
-from intents.dialogue.phrases import phrase_for, small_talk
+from intents.dialogue.phrases import explains, phrase_for, small_talk
 from intents.registry import OPERATIONS
 from understanding.decisions import read_consent
 from understanding.types import Reading, Talk, Understanding
@@ -102,8 +102,11 @@ def _not_done(undone: tuple[str, ...]) -> str:
 
 def _offerable(exchange: Exchange, heard: Understanding) -> tuple[Reading, ...]:
     guesses, speaker = heard.suggestions, exchange.developer
+    if heard.talk == Talk.OTHER and explains(exchange.text):
+        return ()
     if heard.talk == Talk.COMPLAINT and speaker.level < Level.EXECUTOR:  # or nobody would see it
-        guesses = (Reading("report_problem", guesses[0].arguments),)
+        drafted = guesses[0].arguments if guesses[0].operation == "create_ticket" else {}
+        guesses = (Reading("report_problem", {"title": exchange.text} | drafted),)
     allowed = all(OPERATIONS[guess.operation].is_open_to(speaker) for guess in guesses)
     return guesses if allowed else ()
 
