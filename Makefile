@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-quick test-postgres test-install test-upgrade check bench lock
+.PHONY: run test test-quick test-postgres test-install test-upgrade check bench reader lock
 
 run: .venv/installed
 	@$(BIN)/guanghu start --demo $(ARGS)
@@ -40,6 +40,14 @@ bench: .venv/installed-dev .venv/opsdroid
 .venv/opsdroid: | $(BIN)/pip
 	$(PYTHON) -m venv $@
 	$@/bin/pip install --quiet 'opsdroid[database-sqlite]==0.31.*' 'setuptools<81'
+
+reader: .venv/training
+	.venv/training/bin/python -m understanding.training $(ARGS)
+
+# PyTorch is large, and only training needs it.
+.venv/training: | $(BIN)/pip
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet 'torch==2.13.*' 'transformers==5.*' onnx onnxruntime opencc pypinyin
 
 # Hashes and no URLs, so that any mirror serves them. Versions that are locked already stay.
 COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \

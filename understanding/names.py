@@ -18,7 +18,7 @@ def named(words: str, rows: Iterable[tuple[str, Iterable[str]]]) -> list[Named]:
         lambda name: len(name) == len(typed) and list(map(sound, name)) == list(map(sound, typed)),
     )
     for fits in tests:
-        if found := {key: name for key, name, plain in names if fits(plain)}:  # type: ignore[no-untyped-call]
+        if found := {key: name for key, name, plain in names if fits(plain)}:
             return list(found.items())
     return []
 

@@ -32,7 +32,7 @@ def _period(said: Values) -> str | None:
 
 def _someone(said: Values) -> str | None:
     """Everybody is the same as nobody in particular."""
-    return said.only([each for each in said.people("person", "dev_id") if each != "ALL"])  # type: ignore[no-any-return]
+    return said.only([each for each in said.people("person", "dev_id") if each != "ALL"])
 
 
 def _module(said: Values) -> Any:

@@ -211,7 +211,8 @@ def nudging(said: Values) -> Orders:
     modules = said.modules("module")
     if "release" in said.flags or (modules and not said.all("ticket")):
         return [
-            ("nudge", given(module=each) | content) for each in modules or [context.focus.module]
+            ("nudge", given(module=each) | content)
+            for each in modules or [context.focus.module or ""]
         ]
     numbers = chosen(said)[0]
     if not numbers and (person := said.person("person", "assignee")):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from understanding import tickets, times
 from understanding.folding import fold, squeeze
@@ -11,6 +11,8 @@ from understanding.marks import FREE_TEXT, Part
 from understanding.names import last_named, named
 from understanding.numbers import in_digits, numbers_in
 from understanding.types import Context, Unclear
+
+Value = TypeVar("Value")
 
 MOST_CANDIDATES = 5
 _PRONOUNS = {
@@ -60,7 +62,7 @@ class Values:
     def one(self, role: str) -> str | None:
         return self.only(list(dict.fromkeys(self.all(role))))
 
-    def only(self, values: Sequence[Any]) -> Any:
+    def only(self, values: Sequence[Value]) -> Value | None:
         self.surplus += map(str, values[1:])
         return values[0] if values else None
 
@@ -117,7 +119,7 @@ class Values:
         return assignee if assignee != context.speaker else None
 
     def person(self, role: str, argument: str) -> str | None:
-        return self.only(self.people(role, argument))  # type: ignore[no-any-return]
+        return self.only(self.people(role, argument))
 
     def modules(self, role: str) -> list[str]:
         rows = self.context.directory.modules

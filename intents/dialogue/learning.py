@@ -1,6 +1,7 @@
 """Remembering the reading that a person picked, and using it when they say the same again."""
 
 from accounts.names import fold
+from audit.models import Door
 from autonomy.learning import wordings
 from intents.dialogue.attention import PEOPLE
 from intents.dialogue.exchange import Exchange
@@ -35,7 +36,8 @@ def recall(exchange: Exchange, heard: Understanding) -> Reading | None:
 
 def note_pick(exchange: Exchange, picked: OrderQueue) -> None:
     sentence, (reading, *more) = picked.sentence, picked.orders
-    if more or len(sentence) > wordings.LONGEST or exchange.developer.is_agent:
+    is_own = picked.door != Door.MODEL and not exchange.developer.is_agent
+    if more or len(sentence) > wordings.LONGEST or not is_own:
         return
     if not (_may_mean(sentence, reading) and _stands_alone(exchange, sentence, reading)):
         return

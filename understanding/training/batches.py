@@ -63,7 +63,8 @@ def _joined(rows: list[Batch]) -> Batch:
 
 
 def _encoded(example: Example, tokens: list[Token], vocabulary: Vocabulary) -> Batch:
-    starts, tags, labels = [0] * len(tokens), [0] * len(tokens), []
+    starts, tags = [0] * len(tokens), [0] * len(tokens)
+    labels: list[tuple[int, float, float, list[int]]] = []
     for part in example.parts:
         inside = [n for n, token in enumerate(tokens) if part.start <= token.start < part.end]
         if not inside:

@@ -73,5 +73,5 @@ class Composer:
                     flags.remove(flag)
             marked += f"<{' '.join([kind, *flags])}>{_FLAG.sub('', words)}"
         turn = read_turn(marked.rstrip())
-        opens = not situation["last"]
-        return Example(turn.text, tuple(turn.parts), directory, **situation, opens=opens)
+        last, asked = situation.values()
+        return Example(turn.text, tuple(turn.parts), directory, last, asked, opens=not last)

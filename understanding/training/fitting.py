@@ -44,12 +44,13 @@ def fit(
             batch, taught = work[place]
             loss = _loss(score(learner, batch), batch, taught)
             optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(learner.parameters(), 2.0, foreach=True)
             optimiser.step()
             total += loss.item()
         logger.info("epoch %d: loss %.3f", done + 1, total / len(work))
-    return learner.eval()
+    learner.eval()
+    return learner
 
 
 def score(learner: Marker, batch: Batch) -> Scores:

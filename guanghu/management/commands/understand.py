@@ -15,7 +15,7 @@ class Command(InstallationCommand):
         directory = load_directory()
         for line in sys.stdin:
             understood = read_message(line, context_for(directory))
-            orders = [
+            orders: list[dict[str, Any]] = [
                 {"operation": o.operation, "arguments": o.arguments} for o in understood.orders
             ]
             first, *others = orders or [{"operation": None, "arguments": {}}]
