@@ -13,6 +13,11 @@ from understanding.values import Values
 
 Source = Callable[[Values], Any]
 
+_RELEASES = (
+    *("deploy_to_preview", "deploy_to_production", "confirm_preview"),
+    *("withdraw_release", "rollback_deployment"),
+)
+
 
 def _flag(name: str) -> Source:
     return lambda said: said.flags.get(name)
@@ -37,6 +42,13 @@ def _someone(said: Values) -> str | None:
 
 def _module(said: Values) -> Any:
     return said.only(said.modules("module"))
+
+
+def _module_released(said: Values) -> Any:
+    """这次改了啥 is about the release in hand."""
+    last, in_view = said.context.last, said.context.focus.module
+    is_in_hand = last and last.operation in _RELEASES and not said.all("period")
+    return _module(said) or (in_view if is_in_hand else None)
 
 
 def _instruction(said: Values) -> str | None:
@@ -71,7 +83,7 @@ _SOURCES: dict[str, dict[str, Source]] = {
     },
     "query_developers": {"dev_id": _someone},
     "query_modules": {"module": _module, "dev_id": _someone},
-    "query_deployments": {"module": _module, "period": _period},
+    "query_deployments": {"module": _module_released, "period": _period},
     "query_files": {"keyword": _text("about")},
     "query_receipts": {"instruction_id": _instruction},
     "revert_operation": {"entry": lambda said: _number(said) or said.context.entry or "last"},
@@ -173,8 +185,7 @@ _BUILDERS: dict[str, Callable[[Values], Orders]] = {
     "update_ticket": ticket_orders.changing,
     "delete_ticket": ticket_orders.deleting,
     "nudge": ticket_orders.nudging,
-    **dict.fromkeys(("deploy_to_preview", "deploy_to_production", "confirm_preview"), _releasing),
-    **dict.fromkeys(("withdraw_release", "rollback_deployment"), _releasing),
+    **dict.fromkeys(_RELEASES, _releasing),
     "create_broadcast": _telling,
     "set_reminder": _reminding,
     "cancel_reminder": _unreminding,

@@ -20,9 +20,9 @@ _PRONOUNS = {
     **dict.fromkeys(("大家", "所有人", "全员", "全体", "大伙", "全组"), "all"),
     **dict.fromkeys(("他", "她", "ta", "人家"), "other"),
 }
-_QUOTES = {"“": "”", "「": "」", '"': '"', "‘": "’", "『": "』"}
+_QUOTES = {"“": "”", "「": "」", '"': '"', "‘": "’", "『": "』", "《": "》"}
 # Signs such as = [ % and 😀 belong to the text that they touch.
-_SIGN = r"""[^\w\s,，.。:：;；、!！?？~～“”「」"‘’『』]"""
+_SIGN = r"""[^\w\s,，.。:：;；、!！?？~～“”「」"‘’『』《》]"""
 _SIGNS_BEFORE, _SIGNS_AFTER = re.compile(rf"{_SIGN}{{0,9}}$"), re.compile(rf"(?: ?{_SIGN})*")
 _SPELLED = {"priority": r"(?<![a-z])p ?(\d)", "level": r"(?:level ?|lv?)(\d)|(\d)级"}
 
@@ -74,15 +74,18 @@ class Values:
         start, end = spans[0].start, spans[-1].end
         if any(start < other.start < end and other.role != role for other in self.part.spans):
             return " ".join(self.all(role))
-        start -= len(_SIGNS_BEFORE.findall(self.before(role, 9))[0])
-        end += len(_SIGNS_AFTER.findall(self.message[end : self.part.end])[0])
+        if role in FREE_TEXT:
+            start -= len(_SIGNS_BEFORE.findall(self.before(role, 9))[0])
+            end += len(_SIGNS_AFTER.findall(self.message[end : self.part.end])[0])
         words = self.message[start:end].strip().lstrip("：:，,").strip()
-        for opening, closing in _QUOTES.items():  # a mark may end just short of a closing quote
+        for opening, closing in _QUOTES.items():  # a mark may stop just short of a quote
             if (
                 words.count(opening) > words.count(closing)
                 and self.message[end : end + 1] == closing
             ):
                 words += closing
+            if words.count(closing) > words.count(opening) and self.before(role, 1) == opening:
+                words = opening + words
         return words or None
 
     def number(self, role: str) -> int | str | None:

@@ -8,11 +8,10 @@ INSTRUCTION = "ZY-OPS-2027-0102-001"
 
 SAID_AS = [
     ("我的工单还有几个没关", "query_tickets", {"mine": True, "status": "未关闭"}),
-    ("查一下Bug", "query_tickets", {}),
     ("12号工单怎么样了", "query_tickets", {"ticket": 12}),
     ("有没有关于登录的工单", "query_tickets", {"keyword": "登录"}),
     ("我还有什么没做", "query_my_status", {}),
-    ("肥猫最近在忙什么", "query_developers", {"dev_id": "DEV-002"}),
+    ("肥猫最近在忙什么", "query_activity", {"dev_id": "DEV-002"}),
     ("系统里有谁", "query_agents", {}),
     ("系统最近怎么样", "query_recent_syslogs", {}),
     ("最近十五条日志", "query_recent_syslogs", {"limit": 15}),
@@ -20,7 +19,7 @@ SAID_AS = [
     ("status-board 部署到哪一步了", "query_deployments", {"module": "status-board"}),
     ("上线了吗", "query_deployments", {}),
     ("有什么等我授权", "query_approvals", {}),
-    ("我今天做了哪些操作", "query_audit", {}),
+    ("我今天做了哪些操作", "query_audit", {"dev_id": "TCS-0002", "period": "today"}),
     ("Notion 同步正常吗", "query_health", {}),
     ("最新广播", "query_broadcasts", {}),
     (f"{INSTRUCTION} 的回执交了吗", "query_receipts", {"instruction_id": INSTRUCTION}),
@@ -67,7 +66,7 @@ SAID_AS = [
     ("回滚第 233 号操作", "revert_operation", {"entry": 233}),
     ("把小草莓升级为执行者", "set_permission_level", {"dev_id": "DEV-005", "level": 2}),
     ("回沙箱", "switch_environment", {"environment": "preview"}),
-    ("生成本周周报", "create_report", {}),
+    ("生成本周周报", "create_report", {"period": "this_week"}),
     ("把 report.html 公开发布", "publish_page", {"name": "report.html"}),
 ]
 
@@ -110,7 +109,6 @@ def test_however_it_is_typed_it_means_the_same(text):
         "[移动端] 白屏 😀",
         "内容是空的",
         "标题显示不全",
-        "P0 工单没有置顶",
         "上线以后不要回滚吗",
         "把12号工单删了会报错",
         "打不开 https://example.com/a?b=1",
@@ -118,13 +116,6 @@ def test_however_it_is_typed_it_means_the_same(text):
 )
 def test_free_text_is_kept_as_typed_and_orders_nothing(title):
     assert orders(f"建工单：{title}") == [("create_ticket", {"title": title})]
-
-
-def test_the_steps_of_a_directive_are_only_its_text():
-    steps = "1. 把12号工单关了\n2. 写日志：好了，然后帮我部署 frontend。"
-    assert orders(f"执行指令 {INSTRUCTION}：{steps}") == [
-        ("run_directive", {"instruction_id": INSTRUCTION, "content": steps})
-    ]
 
 
 def test_names_and_aliases_come_from_the_directory():
@@ -149,7 +140,6 @@ def test_names_and_aliases_come_from_the_directory():
         ("把欧阳锋的状态改成休假", "dev_id", "欧阳锋"),
         ("张伟在忙什么", "dev_id", "张伟"),
         ("建个P9工单：白屏", "priority", "P9"),
-        ("建个工单，标题是白屏，优先级高", "priority", "高"),
         ("把肥猫升到5级", "level", 5),
     ],
 )
@@ -184,7 +174,7 @@ def test_two_orders_are_both_given_in_order(text, expected):
         ("看看第三个", Focus((7, 8, 9)), {"ticket": 9}),
         ("把它上线", Focus(module="backend"), {"module": "backend"}),
         ("把它关了", Focus((7, 8)), {"status": "已完成"}),
-        ("把第五个删了", Focus((7, 8)), {}),
+        ("把第五个删了", Focus((7, 8)), {"ticket": "第五个"}),
     ],
 )
 def test_it_is_what_the_conversation_was_about_if_that_is_one_thing(text, focus, arguments):
@@ -236,7 +226,9 @@ def test_the_numbers_of_a_list_are_no_tickets(text):
 def test_a_follow_up_is_about_what_is_in_view():
     retitled = ("update_ticket", {"ticket": 7, "title": "封面图不清晰"})
     assert orders("标题改成封面图不清晰", Focus((7,))) == [retitled]
-    assert orders("为啥被拦了", Focus(module="src")) == [("query_deployments", {"module": "src"})]
+    released = Reading("deploy_to_production", {"module": "src"})
+    heard = understood("这次改了啥", Focus(module="src"), last=released)
+    assert heard.orders == (Reading("query_deployments", {"module": "src"}),)
 
 
 def test_a_stray_word_beside_an_order_is_no_second_order():

@@ -14,12 +14,15 @@ class Command(InstallationCommand):
     def handle(self, **options: Any) -> None:
         directory = load_directory()
         for line in sys.stdin:
-            understood = read_message(line, context_for(directory))
+            heard = read_message(line, context_for(directory))
+            # The chat would only ask which ticket that is.
+            is_lost = any(each.unclear and each.unclear.is_unknown for each in heard.orders)
+            sure, guesses = ((), heard.orders) if is_lost else (heard.orders, heard.suggestions)
             orders: list[dict[str, Any]] = [
-                {"operation": o.operation, "arguments": o.arguments} for o in understood.orders
+                {"operation": each.operation, "arguments": each.arguments} for each in sure
             ]
             first, *others = orders or [{"operation": None, "arguments": {}}]
-            suggestions = [guess.operation for guess in understood.suggestions]
+            suggestions = [guess.operation for guess in guesses]
             answer = first | {"suggestions": suggestions} | ({"then": others} if others else {})
             self.stdout.write(json.dumps(answer, ensure_ascii=False))
             self.stdout.flush()
