@@ -27,6 +27,7 @@ WEIGHTS = Path(__file__).with_name("reader.onnx")
 REQUEST = 0.35  # with less urge than this, a part is talk
 # Whether these begin or end a value makes no difference to it.
 _SLIGHT = {"<space>", "<line>", *',.。、:;!?~"“”「」#了的吧啊呀哈呢'}
+_USUAL = {"is": "未关闭"}  # a flag's value that means the same as its absence
 
 Shares = NDArray[np.float32]
 
@@ -94,15 +95,18 @@ def _add_flags(part: Part, flags: Shares) -> None:
             best = max(range(len(values) + 1), key=shares.__getitem__)
             if best:
                 part.flags[name] = values[best - 1]
-            part.doubts[name] = 1 - shares[best]
+            alike = (0, 1 + values.index(_USUAL[name])) if name in _USUAL else ()
+            part.doubts[name] = 1 - sum(shares[n] for n in (alike if best in alike else (best,)))
 
 
 def _add_spans(part: Part, tokens: list[Token], tags: Shares) -> None:
     roles = ROLES_OF[part.kind]
+    if not roles:
+        return
     firsts = [1 + 2 * ROLES.index(role) for role in roles]
-    first, later = tags[:, firsts], tags[:, [each + 1 for each in firsts]]
-    shares = np.column_stack([first + later, tags[:, 0]])  # the last column is no role
-    shares /= shares.sum(1, keepdims=True) + 1e-9
+    own = _in_runs(tags[:, [*firsts, *(each + 1 for each in firsts), 0]])
+    first, later = own[:, : len(roles)], own[:, len(roles) : -1]
+    shares = np.column_stack([first + later, own[:, -1]])  # the last column is no role
     previous, goes_on = len(roles), later > first
     for place, (token, best) in enumerate(zip(tokens, shares.argmax(1).tolist(), strict=True)):
         is_marked = best < len(roles)
@@ -113,7 +117,27 @@ def _add_spans(part: Part, tokens: list[Token], tags: Shares) -> None:
             part.spans.append(Span(roles[best], token.start, token.end))
         previous = best
         if token.word not in _SLIGHT:
-            rival = best if is_marked else int(shares[place, :-1].argmax()) if roles else None
-            if rival is not None:
-                role = roles[rival]
-                part.doubts[role] = max(part.doubts.get(role, 0), 1 - float(shares[place, best]))
+            role = roles[int(shares[place, :-1].argmax())]
+            part.doubts[role] = max(part.doubts.get(role, 0), 1 - float(shares[place, best]))
+
+
+def _in_runs(tags: Shares) -> Shares:
+    """Each token's shares, given that a later token of a role only ever follows that role."""
+    steps = _steps(tags.shape[1] // 2)
+    ahead, behind = np.empty_like(tags), np.ones_like(tags)
+    reached = steps[-1]
+    for place, shares in enumerate(tags + 1e-9):
+        ahead[place] = (weighted := reached * shares) / weighted.sum()
+        reached = ahead[place] @ steps
+    for place in range(len(tags) - 1, 0, -1):
+        behind[place - 1] = (left := steps @ (behind[place] * (tags[place] + 1e-9))) / left.sum()
+    both = ahead * behind
+    return both / both.sum(1, keepdims=True)  # type: ignore[no-any-return]
+
+
+@cache
+def _steps(roles: int) -> Shares:
+    """From each tag to each: the roles' first tokens, their later ones, then no role."""
+    steps = np.ones((2 * roles + 1, 2 * roles + 1), np.float32)
+    steps[:, roles:-1] = np.vstack([np.eye(roles), np.eye(roles), np.zeros(roles)]) + 1e-3
+    return steps

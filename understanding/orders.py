@@ -47,7 +47,9 @@ def _module(said: Values) -> Any:
 def _module_released(said: Values) -> Any:
     """这次改了啥 is about the release in hand."""
     last, in_view = said.context.last, said.context.focus.module
-    is_in_hand = last and last.operation in _RELEASES and not said.all("period")
+    is_in_hand = (
+        last and last.operation in (*_RELEASES, "query_deployments") and not said.all("period")
+    )
     return _module(said) or (in_view if is_in_hand else None)
 
 
@@ -124,6 +126,8 @@ def _reminding(said: Values) -> Orders:
     leans = last and last.operation == "set_reminder" and said.flags.keys() & {"again", "fix"}
     earlier = last.arguments.get("at") if last and leans and not last.unclear else None
     ticket = said.only(said.tickets("ticket", "ticket"))
+    if not (ticket or said.all("content") or leans) and len(context.focus.tickets) == 1:
+        ticket = context.focus.tickets[0]
     reminder = given(
         at=said.time(datetime.fromisoformat(earlier).replace(tzinfo=None) if earlier else None),
         content=said.text("content") or (f"看看 #{ticket}" if isinstance(ticket, int) else None),

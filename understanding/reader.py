@@ -15,6 +15,7 @@ from understanding.values import Values
 MOST_PARTS = 8  # more than this is a pasted document
 # How sure a reading has to be to be acted on. docs/understanding.md says how these were chosen.
 SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.6, 0.4, 0.5, 0.1
+SURE_TO_LIST_ALL = 0.7
 # These show what they would do and wait for 确认执行, so a slip costs less.
 _CONFIRMED = (
     *("delete_ticket", "create_broadcast", "deploy_to_production", "confirm_preview"),
@@ -22,7 +23,7 @@ _CONFIRMED = (
     *("invite_member", "save_module", "set_approvers", "import_tickets", "run_directive"),
 )
 # Whichever way these fall, the speaker gets what they asked for.
-_HARMLESS = ("again", "wants", "sort", "files", "note", "description")
+_HARMLESS = ("again", "wants", "sort", "files", "mine", "note", "description")
 _TALK = {
     **{each.value: each for each in Talk},
     "who": Talk.WHO_ARE_YOU,
@@ -62,7 +63,9 @@ def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
         if not orders and (whole := completed(found, said)):
             found, continues = whole, True
         left_over = [*said.all("unmet"), *said.surplus]
-        is_sure &= sureness(part) >= _needed(part) and not (left_over or _singles_one_out(said))
+        is_sure &= sureness(part) >= _needed(part, found) and not (
+            left_over or _singles_one_out(said)
+        )
         orders = joined(orders, found, to_all="all" in part.flags)
         undone, context = undone + left_over, _after(found, orders, context)
     understood = Understanding(undone=tuple(undone), continues=continues)
@@ -99,7 +102,9 @@ def _singles_one_out(said: Values) -> bool:
     return is_write(said.part.kind) and 1 < len({*named}) < len(named)
 
 
-def _needed(part: Part) -> float:
+def _needed(part: Part, found: list[Reading]) -> float:
+    if found == [Reading("query_tickets")]:  # which is what any half-heard question comes to
+        return SURE_TO_LIST_ALL
     if part.is_how or not is_write(part.kind):
         return SURE_TO_READ
     return SURE_TO_CONFIRM if part.kind in _CONFIRMED else SURE_TO_WRITE

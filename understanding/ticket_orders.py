@@ -84,8 +84,13 @@ def listing(said: Values) -> Orders:
         return [
             (operation, {"ticket": in_view[0] if len(in_view) == 1 else said.ask("ticket", "")})
         ]
-    if "again" in flags:
+    is_bare = not filters and "group_by" not in flags
+    if is_bare and _last(context, "query_modules") and context.focus.module:
+        filters = {"module": context.focus.module}
+    if "again" in flags or (is_bare and operation == "query_tickets"):
         earlier = _earlier_filters(context)
+        if "status" in filters:
+            earlier.pop("closed", None)
         if people := {filters.get("assignee"), filters.get("author")} - {None}:
             earlier = {k: v for k, v in earlier.items() if k != "mine" and v not in people}
         filters = earlier | filters

@@ -10,7 +10,7 @@ from understanding.types import Context, Titled
 LONGEST_RANGE = 500
 _NUMBERS = re.compile(r"(?:\W*(?:工单|单)?\W*\d{1,12}号?(?:工单|单)?[\W和跟与]*)+")
 _RANGE = re.compile(r"\W*(\d{1,12})号?\s*[到至~-]\W*(\d{1,12})号?")
-_PLACE = re.compile(r"(倒数|最后|[最后]?[前后]|头|最?[上下]面)?(第)?(\d{1,3})?[个条张单项]?")
+_PLACE = re.compile(r"(倒数|最后|[最后]?[前后]|头|最?[上下]面)?(第)?(\d{1,3})?[那这]?[个条张单项]?")
 _PLACES = re.compile(r"第(\d{1,3})个?[、和,]?第?(\d{1,3})个?")
 ENOUGH = 0.5  # of the words have to stand in the title
 RETOLD = 0.6

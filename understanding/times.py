@@ -13,6 +13,7 @@ _FILLER = re.compile(
     r"每1?个?(工作日|天|日)?|工作日|天天|周1[到至]周?5|的时候|左右|[之以]?[前内]|[之以]?后|最[晚迟]|截[止至]|为止"
     r"|以来|到期|准时|或者?|开始|[\s,到在的就整钟份里起是过再等]"
 )
+_SAME_AS = {"星期": "周", "礼拜": "周", "today": "今天", "tomorrow": "明天", "tonight": "今晚"}
 _DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "当": 0, "明": 1, "后": 2, "大后": 3}
 _SHIFTS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _SHIFT = "(上上|下下|上|下|这|本)1?个?"
@@ -66,8 +67,13 @@ _DIRECTION = re.compile("^.*(?:[提往]前|往后|[早晚迟延推挪])")
 EVENING_IS_NEAR = timedelta(hours=4)
 
 
+def _with_part_of_day(clock: re.Match[str]) -> str:
+    return f"{'上午' if clock[3] == 'a' else '下午'}{clock[1]}{clock[2] or '点'}"
+
+
 def _plain(words: str) -> str:
-    weeks = re.sub("星期|礼拜", "周", fold(words))
+    spelled = re.sub(r"(\d{1,2})(:\d\d)? ?([ap])m", _with_part_of_day, fold(words))
+    weeks = re.sub("|".join(_SAME_AS), lambda found: _SAME_AS[found[0]], spelled)
     # 周五三点 is not 53 o'clock.
     days = re.sub(
         "(?<=周)[一二三四五六日天]",
@@ -165,7 +171,7 @@ def day_of(words: str, today: date) -> date | None:
 def period_of(words: str, today: date, ahead: bool) -> str | None:
     """An empty string for a vague 最近, which narrows nothing."""
     plain = _plain(words)
-    name = re.sub("1?个|1(?=周)|[内里的份]|以来", "", plain).replace("本", "这")
+    name = re.sub("1?个|1(?=周)|[内里的份]|以来|(?<=..)[日月]?报$", "", plain).replace("本", "这")
     if name in _NAMED_PERIODS:
         return _NAMED_PERIODS[name]
     if _RECENTLY.fullmatch(name) and not ahead:

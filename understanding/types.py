@@ -129,6 +129,7 @@ class Context:
     listed: tuple[int, ...] = ()  # a list stays in view while its tickets are dealt with
     group: tuple[int, ...] = ()  # those that one message dealt with, each in its own way
     person: str | None = None  # 他 or 她
+    remark: str = ""  # the message before, if it ordered nothing: 这句话
     last: Reading | None = None  # the order before this sentence
     is_waiting: bool = False  # `last` is not done: it waits for a yes or an answer
     asked: str = ""  # the argument of `last` that was asked for

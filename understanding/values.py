@@ -24,6 +24,7 @@ _QUOTES = {"“": "”", "「": "」", '"': '"', "‘": "’", "『": "』", "�
 # Signs such as = [ % and 😀 belong to the text that they touch.
 _SIGN = r"""[^\w\s,，.。:：;；、!！?？~～“”「」"‘’『』《》]"""
 _SIGNS_BEFORE, _SIGNS_AFTER = re.compile(rf"{_SIGN}{{0,9}}$"), re.compile(rf"(?: ?{_SIGN})*")
+_JUST_SAID = re.compile("(刚才|上面)?[这那]一?(句话?|段话|话)")
 _SPELLED = {"priority": r"(?<![a-z])p ?(\d)", "level": r"(?:level ?|lv?)(\d)|(\d)级"}
 
 
@@ -86,7 +87,7 @@ class Values:
                 words += closing
             if words.count(closing) > words.count(opening) and self.before(role, 1) == opening:
                 words = opening + words
-        return words or None
+        return (self.context.remark if _JUST_SAID.fullmatch(words) else words) or None
 
     def number(self, role: str) -> int | str | None:
         words = self.one(role)
@@ -140,13 +141,13 @@ class Values:
         return found[0][0] if len(found) == 1 else words
 
     def day(self, role: str) -> str | None:
-        if not (words := "".join(self.all(role))):
+        if not (words := "".join(dict.fromkeys(self.all(role)))):
             return None
         day = times.day_of(words, self.context.now.date())
         return day.isoformat() if day else self.ask("due", words)
 
     def period(self, role: str, argument: str, vaguely: str = "") -> str | None:
-        if not (words := "".join(self.all(role))):
+        if not (words := "".join(dict.fromkeys(self.all(role)))):
             return None
         today, ahead = self.context.now.date(), argument == "due"
         period = times.period_of(words, today, ahead)
@@ -155,7 +156,7 @@ class Values:
         return self.ask(argument, words) if period is None else period
 
     def time(self, earlier: datetime | None) -> str | None:
-        if not (words := " ".join(self.all("at"))):
+        if not (words := " ".join(dict.fromkeys(self.all("at")))):
             return None
         found = times.times_of(words, self.context.now, earlier)
         options = [(f"{at:%Y-%m-%dT%H:%M}", f"{at.month}月{at.day}日 {at:%H:%M}") for at in found]
@@ -164,6 +165,7 @@ class Values:
     def tickets(self, role: str, argument: str) -> list[int | str]:
         found: list[int | str] = []
         for words in self.all(role):
+            words = words.removeprefix("第") if f"{words}号" in self.message else words
             if (numbers := tickets.counted(words, self.context)) is not None:
                 found += numbers or [self.ask(argument, words)]
                 continue

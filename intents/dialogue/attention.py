@@ -20,6 +20,7 @@ class Attention(BaseModel, frozen=True):
     listed: tuple[int, ...] = ()
     group: tuple[int, ...] = ()  # those that the last message filed or changed
     person: str | None = None
+    remark: str = ""  # the last message, if it ordered nothing
     last: Reading | None = None  # the last order that was done
     made: int | None = None  # the number of the record that it made
     entry: int | None = None

@@ -20,6 +20,7 @@ def read(exchange: Exchange) -> Understanding:
         focus=attention.latest,
         listed=attention.listed,
         group=attention.group if len(attention.group) > 1 else (),
+        remark=attention.remark,
         person=attention.person,
         last=waiting or attention.last,
         is_waiting=bool(pending),

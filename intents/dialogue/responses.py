@@ -15,6 +15,7 @@ from intents.registry import OPERATIONS
 from understanding.decisions import read_consent
 from understanding.types import Reading, Talk, Understanding
 
+LONGEST_REMARK = 500  # characters that 这句话 can stand for
 FOR_THE_MODEL = (Talk.OTHER, Talk.NOT_NOW, Talk.CANNOT)
 
 
@@ -23,7 +24,9 @@ def respond(exchange: Exchange, heard: Understanding, button: str = "") -> None:
     pending, exchange.memory.pending = exchange.memory.pending, None
     attention = exchange.memory.attention.caught_up(exchange.conversation)
     guessed = tuple(number for guess in heard.suggestions for number in guess.tickets)
-    exchange.memory.attention = attention.turned_to(heard.tickets or guessed, heard.person)
+    attention = attention.turned_to(heard.tickets or guessed, heard.person)
+    remark = "" if heard.orders or len(exchange.text) > LONGEST_REMARK else exchange.text
+    exchange.memory.attention = attention.model_copy(update={"remark": remark})
     taken_up = False
     if button and button != (pending and pending.subject):
         _mention_lapse(exchange, pending)
