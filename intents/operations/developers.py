@@ -84,9 +84,7 @@ def _outlook(readiness: Readiness) -> str:
     return f"升为执行者的进度：{readiness}。{anyway}"
 
 
-@operation(
-    "看团队情况", permission="dev:read_all", examples=["团队现在什么情况", "肥猫最近在忙什么"]
-)
+@operation("看团队情况", permission="dev:read_all", examples=["团队现在什么情况", "肥猫是什么级别"])
 def query_developers(by: Call, args: DeveloperQuery) -> Result:
     """查看团队或某位成员的等级、状态和当前工作。"""
     one = args.dev_id

@@ -36,7 +36,7 @@ READS = [
     row("query_tickets",        "rrrr rrrr", "{their_ticket}号工单怎么样了", ticket="{their_ticket}"),
     row("query_my_status",      "rrrr rrrr", "我的进度"),
     row("query_developers",     "...r ...r", "团队现在什么情况"),
-    row("query_developers",     "...r ...r", "肥猫最近在忙什么", dev_id="DEV-002"),
+    row("query_developers",     "...r ...r", "肥猫是什么级别", dev_id="DEV-002"),
     row("query_agents",         "rrrr rrrr", "有哪些Agent"),
     row("query_recent_syslogs", "rrrr rrrr", "最近有什么日志"),
     row("query_repo_status",    "++++ ++++", "仓库怎么样"),

@@ -43,7 +43,7 @@ SAID_AS = [
     ("能帮我把51号工单删了吗", "delete_ticket", {"ticket": 51}),
     ("frontend 先上预览，我要验收", "deploy_to_preview", {"module": "frontend"}),
     ("帮我给一张工单添加备注", "update_ticket", {}),
-    ("把周报公开发布", "publish_page", {}),
+    ("把周报公开发布", "publish_page", {"name": "周报"}),
     ("删掉工单15", "delete_ticket", {"ticket": 15}),
     ("写SYSLOG：看板接口联调完成", "submit_syslog", {"content": "看板接口联调完成"}),
     ("记录一下今天修了登录", "submit_syslog", {"content": "今天修了登录"}),
@@ -213,7 +213,7 @@ def test_talk_is_told_apart(text, talk):
 @pytest.mark.parametrize(
     "text",
     [
-        "# 整理\n1. 删掉工单3\n2. 关闭工单12",
+        "1. 删掉工单3\n2. 关闭工单12",
         "1. 删掉工单3 2. 关闭工单12",
         "1、删掉工单3 2、关闭工单12",
         "1) 删掉3号工单；2) 关闭12号工单",

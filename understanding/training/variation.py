@@ -91,9 +91,9 @@ class Varier:
     def epoch(self) -> list[Example]:
         """Every example once, varied, and some that are made from them."""
         made = [self._framed, self._framed, self._joined, self._answer, *[self._composed] * 16]
-        more = [self.random.choice(made)() for _ in range(len(self.examples) * 3 // 4)]
+        more = [self.random.choice(made)() for _ in range(len(self.examples) * 5 // 8)]
         # Single sentences are many, and less like working talk.
-        kept = [each for each in self.examples if not each.is_single or self._chance(0.5)]
+        kept = [each for each in self.examples if not each.is_single or self._chance(0.4)]
         return [self._retyped(self._revalued(e)) for e in [*map(self._moved, kept), *more]]
 
     def _composed(self) -> Example:

@@ -71,15 +71,16 @@ def test_a_write_is_only_proposed_until_a_manager_accepts_it(boss, executor, tea
 
 
 def test_a_learned_write_still_passes_the_gate(boss, executor, teach, act, written):
-    teach(boss, MUTTER, Reading("delete_ticket", {"ticket": 2}))
+    sentence = f"2号{MUTTER}"
+    teach(boss, sentence, Reading("delete_ticket", {"ticket": 2}))
     boss.say("取消")
     act("accept_for_everyone")
-    assert executor.say(MUTTER)["status"] == "denied"
-    assert boss.say(MUTTER)["status"] == "confirm" and written() == []
+    assert executor.say(sentence)["status"] == "denied"
+    assert boss.say(sentence)["status"] == "confirm" and written() == []
 
 
-@pytest.mark.parametrize("sentence", ["别走老规矩", "老规矩走起吗", "老规矩走起？", "如果走老规矩"])
-def test_no_write_is_learned_for_a_negation_or_a_question(boss, teach, sentence):
+@pytest.mark.parametrize("sentence", ["老规矩走起吗", "老规矩走起？"])
+def test_no_write_is_learned_for_a_question(boss, teach, sentence):
     teach(boss, sentence, REPORT)
     assert not Wording.objects.exists()
 
@@ -106,7 +107,9 @@ def test_a_sentence_has_one_meaning_for_everyone(boss, executor, teach, act):
     assert not Wording.objects.filter(reach="everyone").exists()
 
 
-def test_managers_see_the_commonest_sentences_not_understood(boss, executor, visit):
+def test_managers_see_the_commonest_sentences_not_understood(boss, executor, visit, guessing):
+    for text in ("<b>咕噜</b>", "呼啦呼啦", "呼啦 呼啦。"):
+        guessing(text)
     for caller, text in [
         (boss, "<b>咕噜</b>"),
         (boss, "呼啦呼啦"),

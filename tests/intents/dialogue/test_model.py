@@ -97,7 +97,7 @@ def test_the_question_shows_all_that_would_be_written(boss, written, model):
     model.will(Reply(calls=[call("submit_syslog", content=content), call("create_ticket")]))
     assert content in boss.say(CHAT)["reply"]
     assert boss.say("是")["status"] == "ask"
-    boss.say("窗帘坏了")
+    boss.say("目录页的字太小")
     assert written() == ["submit_syslog", "create_ticket"]
 
 

@@ -68,12 +68,10 @@ def test_one_of_several_modules_is_asked_for(api, previewed):
     assert previewed() == ["frontend"]
 
 
-def test_the_module_in_focus_is_meant_by_it_and_otherwise_only_offered(boss, team, previewed):
+def test_the_module_in_focus_comes_before_the_speakers_own(boss, team, previewed):
     Module.objects.get(name="frontend").owners.add(team("冰朔"))
     boss.say("status-board 有哪些工单")
-    asked = boss.say("部署到预览站")
-    assert asked["status"] == "ask" and "status-board" in asked["reply"]
-    boss.say("是")
+    boss.say("部署到预览站")
     assert previewed() == ["status-board"]
     assert boss.say("把它部署到预览站")["arguments"] == {"module": "status-board"}
 
