@@ -14,8 +14,7 @@ from audit.models import Door
 from audit.transactions import exclusive
 from conversations.messages import Card, append
 from conversations.models import Conversation, Message, Status
-from intents import confirmations
-from intents.dialogue import wording
+from intents import confirmations, describing
 from intents.dialogue.memory import Awaited, Memory, ModelQuestion, OrderQueue, Pending
 from intents.directory import load_directory
 from onboarding import tour
@@ -57,7 +56,8 @@ class Exchange:
         return OrderQueue(orders=tuple(orders), sentence=self.text, door=self.door)
 
     def describe(self, *orders: Reading, in_full: bool = False) -> str:
-        return f"「{wording.describe(orders, self.directory, in_full=in_full)}」" if orders else ""
+        described = describing.describe(orders, self.directory, in_full=in_full)
+        return described and f"「{described}」"
 
     def say(self, text: str, status: Status = Status.CHAT, **details: Any) -> None:
         self.replies.append(Message(text=text, status=status, **details))

@@ -7,7 +7,7 @@ from intents.arguments import Missing
 from intents.dialogue import questions
 from intents.dialogue.exchange import Exchange
 from intents.dialogue.memory import OrderQueue
-from intents.dialogue.wording import reply_of
+from intents.dialogue.replies import reply_of
 from intents.gate import Verdict
 from intents.registry import OPERATIONS, Call
 

@@ -10,7 +10,7 @@ from intents.dialogue import answers, learning, questions
 from intents.dialogue.exchange import Exchange
 from intents.dialogue.memory import Awaited, ModelQuestion, Pending
 from intents.dialogue.orders import carry_out
-from intents.dialogue.phrases import explains, phrase_for, small_talk
+from intents.phrases import explains, phrase_for, small_talk
 from intents.registry import OPERATIONS
 from understanding.decisions import read_consent
 from understanding.types import Reading, Talk, Understanding

@@ -32,8 +32,9 @@ from audit.waiting import in_turn
 from conversations import titles
 from conversations.messages import conversation_of
 from conversations.models import Conversation, Message
+from intents import describing
 from intents.arguments import LONGEST_MESSAGE
-from intents.dialogue import reading, responses, thinking, wording
+from intents.dialogue import reading, responses, thinking
 from intents.dialogue.exchange import Exchange, Turn
 from intents.directory import load_directory
 from intents.registry import OPERATIONS
@@ -146,7 +147,7 @@ def _in_words(order: Reading) -> str:
     if order.operation not in OPERATIONS:
         raise NotFound(f"没有{quoted(order.operation)}这个操作。")
     _checked(json.dumps(order.arguments, ensure_ascii=False).replace(r"\u0000", "\0"))
-    return wording.describe([order], load_directory(), in_full=True)
+    return describing.describe([order], load_directory(), in_full=True)
 
 
 def _checked(text: str) -> str:

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 from accounts.errors import Conflict, Invalid, Refusal
 from intents import confirmations, gate
 from intents.arguments import LONGEST_MESSAGE, LONGEST_TITLE, Missing
-from intents.dialogue.wording import describe
+from intents.describing import describe
 from intents.directives.reader import Written
 from intents.directives.recognition import RUN, read_sentence
 from intents.directives.steps import asked_by

@@ -6,7 +6,7 @@ from accounts.models import Developer
 from audit.masking import mask
 from conversations.models import Conversation, Message, Status
 from integrations.llm import Json
-from intents.dialogue.phrases import TOPICS
+from intents.phrases import TOPICS
 from intents.registry import OPERATIONS, Operation, tool_of
 from onboarding.levels import level_name
 from understanding.types import Directory, Focus

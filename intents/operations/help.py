@@ -4,7 +4,7 @@ from accounts.access import LEVEL_OF
 from accounts.errors import Denied
 from accounts.models import Developer, Level
 from intents.arguments import Arguments, Title
-from intents.dialogue.phrases import explain
+from intents.phrases import explain
 from intents.registry import OPERATIONS, Call, Operation, Result, open_to, operation
 
 

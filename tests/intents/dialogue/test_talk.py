@@ -1,7 +1,7 @@
 import pytest
 
-from intents.dialogue.phrases import small_talk
 from intents.llm.talk import presentable
+from intents.phrases import small_talk
 from understanding.types import Talk
 
 

@@ -1,5 +1,7 @@
 """Talk as it goes in a working day: corrections, pauses, lists, and parts that cannot be done."""
 
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
@@ -149,3 +151,44 @@ def test_a_filter_that_does_not_exist_is_not_dropped(boss):
 def test_what_no_operation_does_gets_no_list(boss):
     answer = boss.say("帮我把服务器重启一下")
     assert answer["operations"] == [] and "办不了" in answer["reply"]
+
+
+@pytest.mark.parametrize(("words", "days"), [("往后推两天", 2), ("提前两天", -2)])
+def test_a_deadline_moves_the_way_that_was_said(boss, words, days):
+    due = timezone.localdate() + timedelta(10)
+    boss.data("update_ticket", ticket=2, due=str(due))
+    boss.say(f"2号{words}")
+    assert Ticket.objects.get(pk=2).due == due + timedelta(days)
+
+
+def test_a_reminder_moves_from_where_it_was(boss):
+    boss.say("明天下午三点提醒我交稿")
+    assert "15:30" in boss.say("再晚半小时")["operations"][0]["arguments"]["at"]
+
+
+def test_these_words_are_the_remark_before(boss):
+    boss.say("这周恐怕来不及了")
+    assert boss.say("这句话写到2号下面")["arguments"] == {"ticket": 2, "note": "这周恐怕来不及了"}
+
+
+def test_all_of_them_are_the_tickets_of_the_last_message(boss):
+    boss.say("有哪些工单")
+    boss.say("1给肥猫，3给桔子")
+    assert boss.say("都改成P0")["arguments"]["tickets"] == [1, 3]
+
+
+def test_a_change_to_all_reaches_each_ticket_that_is_filed(boss):
+    boss.say("提两个问题，目录页白屏，还有书架排序错乱，都给肥猫")
+    assert [each.assignee.name for each in Ticket.objects.filter(pk__gt=3)] == ["肥猫", "肥猫"]
+
+
+def test_a_question_about_two_people_gets_two_answers(boss):
+    asked = boss.say("桔子和肥猫手上各有什么")["operations"]
+    assert [each["arguments"]["assignee"] for each in asked] == ["DEV-010", "DEV-002"]
+
+
+def test_a_complaint_that_is_known_is_offered_as_a_comment(boss, written):
+    boss.data("create_ticket", title="目录页打不开")
+    assert "#4" in boss.say("救命啊目录页打不开！！")["reply"]
+    boss.say("是")
+    assert written() == ["create_ticket", "update_ticket"]

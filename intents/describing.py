@@ -1,15 +1,12 @@
-"""Operations and their outcomes, put into words."""
+"""Orders, put into words."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.utils.text import Truncator
 
-from audit.models import Door, Environment
-from conversations.models import Message, Status
-from intents.gate import Verdict
-from intents.registry import OPERATIONS, Call
-from onboarding.levels import level_name
+from audit.models import Environment
+from intents.registry import OPERATIONS
 from understanding.types import Directory, Reading
 
 MOST_DESCRIBED = 5
@@ -54,31 +51,3 @@ def _spoken(name: str, value: Any, directory: Directory) -> Any:
 
 def _shortened(value: str) -> str:
     return Truncator(value[: 2 * LONGEST_VALUE]).chars(LONGEST_VALUE)
-
-
-def reply_of(by: Call, verdict: Verdict, directory: Directory) -> Message:
-    return Message(
-        text=verdict.result.reply,
-        card=verdict.result.card,
-        status=verdict.status,
-        operation=by.operation,
-        arguments=verdict.arguments,
-        steps=_steps(by, verdict, directory),
-        entry=verdict.entry.id if verdict.entry else None,
-    )
-
-
-def _steps(by: Call, verdict: Verdict, directory: Directory) -> list[str]:
-    """What the fold-out under a reply replays."""
-    if verdict.status in (Status.ASK, Status.CONFIRM):
-        return []
-    heard = "大模型理解为" if by.door == Door.MODEL else "听懂"
-    steps = [
-        f"{heard}：{describe([Reading(by.operation, verdict.arguments)], directory)}",
-        f"核对权限：{level_name(by.developer.level)} · {by.developer.get_environment_display()}",
-    ]
-    if by.confirmed:
-        steps.append("收到你的二次确认")
-    if verdict.entry:
-        return [*steps, f"{verdict.entry.get_outcome_display()}：{verdict.entry.summary[:200]}"]
-    return [*steps, "已查询" if verdict.status == Status.DONE else verdict.status.label]
