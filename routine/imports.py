@@ -49,9 +49,9 @@ def plan(batch: Batch) -> Plan:
     for draft in batch.drafts:
         is_closed = draft.values.get("status") == Ticket.Status.DONE
         candidates = known.get(draft.fingerprint, {})
-        if number := next((n for n, for_open in candidates.items() if for_open or is_closed), None):
-            del candidates[number]
-            result.existing.append((draft.row, number))
+        if same := next((n for n, for_open in candidates.items() if for_open or is_closed), None):
+            del candidates[same]
+            result.existing.append((draft.row, same))
         else:
             result.new.append(draft)
     return result

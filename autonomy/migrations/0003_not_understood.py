@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def rename_in_totals(apps, schema_editor):
+def rename_in_totals(apps: Any, schema_editor: Any) -> None:
     """The running totals behind /metrics are stored as JSON under the same names."""
     memos = apps.get_model("integrations", "Snapshot").objects.using(schema_editor.connection.alias)
     for memo in memos.filter(name="autonomy:talk"):
