@@ -1,7 +1,6 @@
 """What the reader may look up, as one person can see it."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -9,7 +8,7 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.models import Developer
-from audit.origin import the_system
+from audit.models import Environment
 from intents.operations.ticket_queries import TicketFilters
 from records import tickets
 from records.models import Ticket
@@ -27,11 +26,8 @@ def context_for(directory: Directory, speaker: Developer | None = None, **more: 
 
 class VisibleBacklog:
     def __init__(self, speaker: Developer | None) -> None:
-        self.speaker = speaker
-
-    @cached_property
-    def reader(self) -> Developer:
-        return self.speaker or Developer.objects.get(number=the_system().number)
+        # With no speaker, as for a directive's step: the real tickets, and nothing of one's own.
+        self.reader = speaker or Developer(pk=0, environment=Environment.PRODUCTION)
 
     def resembling(self, words: str) -> list[Titled]:
         recent = tickets.search(self.reader, sort="updated")[:RECALLED]

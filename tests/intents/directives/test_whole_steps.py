@@ -15,6 +15,13 @@ def test_a_check_is_for_people(boss):
     assert states() == ["handed_over"]
 
 
+def test_a_step_may_name_a_ticket_by_its_title(boss):
+    made = boss.data("create_ticket", title="登录页白屏")
+    carry_out(boss, "把登录页白屏那个改成P0", "联系域名服务商续费")
+    assert states() == ["done", "handed_over"]
+    assert Ticket.objects.get(pk=made["id"]).priority == "P0"
+
+
 def test_half_a_step_becomes_a_ticket_and_gets_no_tick(boss, monkeypatch):
     heard = Understanding((Reading("submit_syslog", {"content": "好了"}),), undone=("备份数据库",))
     monkeypatch.setattr(recognition, "_read", lambda text, directory: heard)
