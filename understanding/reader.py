@@ -1,11 +1,12 @@
 """From a message and its context to orders, or to the reason why there are none."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 from understanding import tickets
 from understanding.following import completed, inherited, joined
-from understanding.marks import FREE_TEXT, OPERATIONS, Part
+from understanding.marks import FREE_TEXT, OPERATIONS, ROLES_OF, Part
 from understanding.names import last_named
 from understanding.orders import orders_of
 from understanding.ticket_orders import LISTS, UPDATES
@@ -14,7 +15,7 @@ from understanding.values import Values
 
 MOST_PARTS = 8  # more than this is a pasted document
 # How sure a reading has to be to be acted on. docs/understanding.md says how these were chosen.
-SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.6, 0.4, 0.5, 0.1
+SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.8, 0.4, 0.5, 0.1
 SURE_TO_LIST_ALL = 0.7
 # These show what they would do and wait for 确认执行, so a slip costs less.
 _CONFIRMED = (
@@ -24,6 +25,9 @@ _CONFIRMED = (
 )
 # Whichever way these fall, the speaker gets what they asked for.
 _HARMLESS = ("again", "wants", "sort", "files", "mine", "note", "description")
+_SCRAP = re.compile(r"[一-鿿]|\d{1,3}")
+_WHETHER_DONE = re.compile(r"[了过](吗|么|没有?)\W*$")
+_PLEASE = re.compile("[帮请能]|可以|麻烦")
 _TALK = {
     **{each.value: each for each in Talk},
     "who": Talk.WHO_ARE_YOU,
@@ -63,9 +67,7 @@ def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
         if not orders and (whole := completed(found, said)):
             found, continues = whole, True
         left_over = [*said.all("unmet"), *said.surplus]
-        is_sure &= sureness(part) >= _needed(part, found) and not (
-            left_over or _singles_one_out(said)
-        )
+        is_sure &= sureness(part) >= _needed(part, found) and not (left_over or _is_suspect(said))
         orders = joined(orders, found, to_all="all" in part.flags)
         undone, context = undone + left_over, _after(found, orders, context)
     understood = Understanding(undone=tuple(undone), continues=continues)
@@ -96,10 +98,15 @@ def sureness(part: Part) -> float:
     return sure / 2 if is_broken else sure
 
 
-def _singles_one_out(said: Values) -> bool:
-    """10 18 23 没人管，我拿10: a ticket that is named again is set apart from the others."""
-    named = said.all("ticket")
-    return is_write(said.part.kind) and 1 < len({*named}) < len(named)
+def _is_suspect(said: Values) -> bool:
+    """Shapes that no sure write has, whatever the network thinks."""
+    named, part = said.all("ticket"), said.part
+    singles_one_out = 1 < len({*named}) < len(named)  # 10 18 23 没人管，我拿10
+    has_scrap = any(map(_SCRAP.fullmatch, said.all("title") + said.all("label")))
+    ending = said.message[max((span.end for span in part.spans), default=part.start) : part.end]
+    asks_if_done = _WHETHER_DONE.search(ending) and not _PLEASE.search(said.message[: part.end])
+    is_write_meant = is_write(part.kind) and not part.is_how
+    return is_write_meant and bool(singles_one_out or has_scrap or asks_if_done)
 
 
 def _needed(part: Part, found: list[Reading]) -> float:
@@ -107,7 +114,8 @@ def _needed(part: Part, found: list[Reading]) -> float:
         return SURE_TO_LIST_ALL
     if part.is_how or not is_write(part.kind):
         return SURE_TO_READ
-    return SURE_TO_CONFIRM if part.kind in _CONFIRMED else SURE_TO_WRITE
+    will_ask = not found[0].arguments and {"title", "content"} & {*ROLES_OF[part.kind]}
+    return SURE_TO_CONFIRM if part.kind in _CONFIRMED or will_ask else SURE_TO_WRITE
 
 
 def _talk(said: Values) -> Understanding:

@@ -47,7 +47,7 @@ def titled(words: str, context: Context) -> tuple[list[Titled], bool]:
     fits = {each: fit(words, each.title) for each in context.backlog.resembling(words)}
     best = max(fits.values(), default=0)
     close = sorted((t for t in fits if fits[t] > max(best - MARGIN, 0)), key=lambda t: -fits[t])
-    return _likeliest(close, context), best >= ENOUGH
+    return _likeliest(close, context), best >= ENOUGH and len(words) > 1
 
 
 def retold(text: str, context: Context) -> Titled | None:

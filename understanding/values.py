@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from understanding import tickets, times
 from understanding.folding import fold, squeeze
-from understanding.marks import FREE_TEXT, Part
+from understanding.marks import FLAGS, FREE_TEXT, Part
 from understanding.names import last_named, named
 from understanding.numbers import in_digits, numbers_in
 from understanding.types import Context, Unclear
@@ -49,6 +49,8 @@ class Values:
             chosen = self.part.flags.get(flag, "")
             if typed and chosen[-1:].isdigit() and chosen[-1] not in typed:
                 found[flag] = chosen[:-1] + typed[-1]
+                if found[flag] not in FLAGS[flag]:  # the gate refuses it, and says what exists
+                    self.part.doubts.pop(flag, None)
         return found
 
     def before(self, role: str, length: int) -> str:

@@ -10,6 +10,7 @@ from intents.gate import Verdict
 from intents.registry import OPERATIONS
 from understanding.types import NO_FOCUS, Focus, Reading
 
+MOST_IN_A_GROUP = 200
 PEOPLE = ("dev_id", "target", "assignee", "author")
 
 
@@ -18,7 +19,7 @@ class Attention(BaseModel, frozen=True):
 
     latest: Focus = NO_FOCUS
     listed: tuple[int, ...] = ()
-    group: tuple[int, ...] = ()  # those that the last message filed or changed
+    group: tuple[int, ...] = ()  # those that the last message changed, or filed in a row
     person: str | None = None
     remark: str = ""  # the last message, if it ordered nothing
     last: Reading | None = None  # the last order that was done
@@ -45,7 +46,9 @@ class Attention(BaseModel, frozen=True):
         if (focus := self._focus_after(operation, verdict)) is not None:
             stays = focus.tickets and {*focus.tickets} <= {*self.listed} and _names_tickets(named)
             written = focus.tickets if OPERATIONS[operation].writes else ()
-            group = tuple(dict.fromkeys(written if is_first else self.group + written))
+            files_more = self.last and self.last.operation == operation == "create_ticket"
+            earlier = self.group if files_more or not is_first else ()
+            group = tuple(dict.fromkeys(earlier + written))[-MOST_IN_A_GROUP:]
             listed = self.listed if stays else group if written else focus.tickets
             changes |= {"latest": focus, "listed": listed, "group": group}
         return self.model_copy(update=changes)

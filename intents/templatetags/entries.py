@@ -40,7 +40,7 @@ def field_value(entry: Entry, name: str, value: Any) -> str:
     field = _field(entry, name)
     if isinstance(field, ForeignKey) and value is not None:
         with suppress(ValueError, TypeError, ValidationError):
-            value = field.related_model._default_manager.filter(pk=value).first() or value
+            value = field.remote_field.model._default_manager.filter(pk=value).first() or value
     elif field and isinstance(value, str | int):
         value = dict(field.flatchoices).get(value, value)
     return in_words(value)

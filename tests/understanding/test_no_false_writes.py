@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.understanding.reading import DIRECTORY, understood, writes
+from tests.understanding.reading import DIRECTORY, readings, understood, writes
 from understanding.marks import FREE_TEXT
 from understanding.types import Focus
 
@@ -62,11 +62,11 @@ def test_an_order_once_negated_asked_about_put_off_or_reported_writes_nothing(or
 
 @seeded
 @given(an_order)
-def test_a_polite_request_is_still_the_order(order):
+def test_a_polite_request_is_still_the_order_or_one_tap_from_it(order):
     expected = writes(order)
     assert len(expected) == 1
     assert [
-        text for way in STILL_ORDERS.split() if writes(text := way.format(order)) != expected
+        text for way in STILL_ORDERS.split() if readings(text := way.format(order)) != expected
     ] == []
 
 

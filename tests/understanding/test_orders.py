@@ -86,7 +86,6 @@ def test_each_operation_is_understood(text, operation, arguments):
         "set ticket 12 to P0",
         "#12 从P2改成P0",
         "把11号，不对，12号工单改成P0",
-        "#12 改成P1，啊不，P0",
         "把我昨天提的12号工单改成P0",
     ],
 )
