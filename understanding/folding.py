@@ -1,8 +1,9 @@
-"""One spelling for text that people type in many: width, case and script."""
+"""Folding that keeps each character in its place, and how a character sounds."""
 
 import unicodedata
 from functools import cache, lru_cache
-from typing import Any
+
+from audit import folding
 
 _SAME_AS = {"’": "'", "–": "-", "‑": "-", "〇": "零", "妳": "你", "著": "着", "\n": "\n"}
 
@@ -25,17 +26,10 @@ def sound(character: str) -> str:
     return lazy_pinyin(character)[0]
 
 
-@cache
-def _to_simplified() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
-
-
 @lru_cache(maxsize=20_000)
 def _fold_character(character: str) -> str:
     if character in _SAME_AS:
         return _SAME_AS[character]
     if character.isspace() or unicodedata.category(character) in ("Cc", "Cs", "Cf", "Mn"):
         return " "
-    return str(_to_simplified().convert(unicodedata.normalize("NFKC", character).lower()))[0]
+    return folding.fold(character)[0]
