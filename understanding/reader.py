@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 from understanding import tickets
+from understanding.dictation import reread
 from understanding.following import completed, inherited, joined
 from understanding.marks import FREE_TEXT, OPERATIONS, ROLES_OF, Part
 from understanding.names import last_named
@@ -45,9 +47,12 @@ def understand(text: str, context: Context) -> Understanding:
     from understanding.marking import mark  # its libraries take a tenth of a second to load
 
     last = context.last.operation if context.last else ""
-    parts = mark(text, context.directory, UPDATES[0] if last in UPDATES else last, context.asked)
-    named = last_named(text, context.directory, context.speaker)
-    return replace(interpret(text, parts, context), person=named)
+    last = UPDATES[0] if last in UPDATES else last
+    marked = partial(mark, directory=context.directory, last=last, asked=context.asked)
+    heard = interpret(text, parts := marked(text), context)
+    if plainly := reread(text, parts, bool(heard.orders), marked):
+        heard = interpret(text, plainly, context)
+    return replace(heard, person=last_named(text, context.directory, context.speaker))
 
 
 def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
@@ -102,7 +107,9 @@ def _is_suspect(said: Values) -> bool:
     """Shapes that no sure write has, whatever the network thinks."""
     named, part = said.all("ticket"), said.part
     singles_one_out = 1 < len({*named}) < len(named)  # 10 18 23 没人管，我拿10
-    has_scrap = any(map(_SCRAP.fullmatch, said.all("title") + said.all("label")))
+    has_scrap = any(
+        map(_SCRAP.fullmatch, said.all("title") + said.all("label") + said.all("content"))
+    )
     ending = said.message[max((span.end for span in part.spans), default=part.start) : part.end]
     asks_if_done = _WHETHER_DONE.search(ending) and not _PLEASE.search(said.message[: part.end])
     is_write_meant = is_write(part.kind) and not part.is_how

@@ -87,7 +87,7 @@ class Values:
                 and self.message[end : end + 1] == closing
             ):
                 words += closing
-            if words.count(closing) > words.count(opening) and self.before(role, 1) == opening:
+            if self.before(role, 1) == opening and closing not in self.message[end:]:
                 words = opening + words
         return (self.context.remark if _JUST_SAID.fullmatch(words) else words) or None
 

@@ -35,13 +35,13 @@ def seed(password: str) -> None:
     system = the_system()
     record(system, "create_demo", "创建了演示数据")
     create_team(system, make_password(password))
+    create_site()
     fill()
 
 
 @exclusive()
 def fill() -> None:
-    """The team's site and records."""
-    create_site()
+    """The team's records."""
     speaking = {
         person.name: acting(person, Door.SYSTEM, environment=Environment.PRODUCTION)
         for person in Developer.objects.people()

@@ -106,7 +106,7 @@ def test_a_bad_frame_is_explained_and_the_socket_stays_open(visit):
         ("把99号工单关了", "没有找到工单 #99"),
         ("把 #1 交给肥喵", "肥猫"),
         ("#1 改成P9", "P3"),
-        ("建工单：" + "目录页的字太小" * 29, "200"),
+        ("把 #1 的标题改成：" + "目录页的字太小" * 29, "200"),
     ],
     ids=["ticket", "person", "enum", "title"],
 )

@@ -4,6 +4,7 @@ import json
 
 from accounts.models import Developer
 from guanghu.demo.seed import fill
+from guanghu.demo.site import create_site
 from tests.support.database import snapshot
 from tests.understanding.judging import day, judge
 
@@ -13,6 +14,7 @@ def play(path, api, settings, folder, judge=judge):
     labelled = json.loads(path.read_text(encoding="utf-8"))
     settings.WRITES_PER_MINUTE = 10_000
     settings.DATA_DIR, settings.SITE_REPOSITORY = folder, folder / "site"
+    create_site()
     fill()
     members = Developer.objects.filter(is_agent=False)
     callers = {each.number: api(each.name, level=3, environment="production") for each in members}

@@ -26,7 +26,7 @@ def test_every_operation_can_be_said():
 
 
 def test_marks_stay_inside_their_parts_however_an_example_is_varied():
-    some = DAYS[::4]
+    some = [day for day in DAYS if day.name.endswith(("-01", "-02"))]
     varier = Varier(examples_of(some), [t for day in some for t in day.backlog.values()], seed=1)
     for example in varier.epoch():
         assert (example.parts[0].start, example.parts[-1].end) == (0, len(example.text)), (

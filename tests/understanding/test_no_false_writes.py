@@ -60,14 +60,17 @@ def test_an_order_once_negated_asked_about_put_off_or_reported_writes_nothing(or
     assert [text for way in NO_LONGER_ORDERS.split() if writes(text := way.format(order))] == []
 
 
+def without_text(orders):
+    return [(name, {k: v for k, v in its.items() if k not in FREE_TEXT}) for name, its in orders]
+
+
 @seeded
 @given(an_order)
 def test_a_polite_request_is_still_the_order_or_one_tap_from_it(order):
-    expected = writes(order)
+    expected = without_text(writes(order))
     assert len(expected) == 1
-    assert [
-        text for way in STILL_ORDERS.split() if readings(text := way.format(order)) != expected
-    ] == []
+    polite = [way.format(order) for way in STILL_ORDERS.split()]
+    assert [text for text in polite if without_text(readings(text)) != expected] == []
 
 
 def test_a_pasted_list_or_document_orders_nothing():

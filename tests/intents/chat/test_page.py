@@ -63,6 +63,7 @@ def test_what_was_missed_shows_once_in_order_as_on_a_fresh_load(page):
     expect(page.get_by_text("正在重新连接")).to_be_visible()
     for text in ["开始部署", "部署完成"]:
         aside(post, conversation_on(page), text)
+    aside(Ticket.objects.update, status="进行中")
     aside(revise_cards, "ticket:1", status="进行中")
     line.mend()
 

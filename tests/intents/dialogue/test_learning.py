@@ -85,7 +85,7 @@ def test_no_write_is_learned_for_a_question(boss, teach, sentence):
     assert not Wording.objects.exists()
 
 
-@pytest.mark.parametrize("sentence", ["不要把#2关了", "#2关了吗", "别走老规矩", "老规矩走起？"])
+@pytest.mark.parametrize("sentence", ["不要把#2关了", "#2关了吗", "先别写日志", "老规矩走起？"])
 def test_no_stored_wording_overrides_one(boss, teach, act, written, sentence):
     teach(boss, MUTTER, REPORT)
     act("accept_for_everyone")

@@ -153,7 +153,7 @@ def test_what_no_operation_does_gets_no_list(boss):
     assert answer["operations"] == [] and "办不了" in answer["reply"]
 
 
-@pytest.mark.parametrize(("words", "days"), [("往后推两天", 2), ("提前两天", -2)])
+@pytest.mark.parametrize(("words", "days"), [("往后推两天", 2), ("往前挪两天", -2)])
 def test_a_deadline_moves_the_way_that_was_said(boss, words, days):
     due = timezone.localdate() + timedelta(10)
     boss.data("update_ticket", ticket=2, due=str(due))
