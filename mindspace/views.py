@@ -42,7 +42,9 @@ def my_packages(request: HttpRequest) -> HttpResponse:
         titled = Q(
             containing(keyword, "conversation__title"), conversation__owner=signed_in(request)
         )
-        rows = rows.filter(containing(keyword, "given_title") | titled, **filters)
+        rows = rows.filter(**filters)
+        if keyword:
+            rows = rows.filter(containing(keyword, "given_title") | titled)
         counted = rows.annotate(file_count=Count("artifacts__asset", distinct=True))
         return counted.order_by("-updated_at", "id")
 
