@@ -21,7 +21,7 @@ def reread(
     start, heard = said.end(1), parts[0]
     inside = [span for span in heard.spans if span.end > start]
     texts = [span for span in inside if span.role in FREE_TEXT]
-    is_overlooked = bool(said[2]) and not texts
+    is_overlooked = bool(said[2]) and (not texts or text[start : texts[0].start].isalnum())
     is_split = any(one.end == other.start for one, other in pairwise(texts))
     if not is_overlooked and (texts != inside or (is_sure and not is_split)):
         return None

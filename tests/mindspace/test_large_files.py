@@ -51,6 +51,7 @@ def test_the_largest_file_costs_little_memory(apart, request, installation, tmp_
 
 def test_one_byte_too_many_and_a_full_disk_are_both_explained(installation, tmp_path):
     bearer = installation.start().api("TCS-0002").headers["Authorization"]
+    seeded = set(installation.folder.glob("files/users/*/*/*"))
     with Space(installation.url, bearer) as me:
         for size in (LARGEST_UPLOAD + 1, LARGEST_UPLOAD + 5 * MIB):
             with file_of(size, tmp_path) as file:
@@ -61,5 +62,5 @@ def test_one_byte_too_many_and_a_full_disk_are_both_explained(installation, tmp_
         with file_of(30 * MIB, tmp_path) as file:
             status, sentence = refusal(me.send_file("大.bin", file))
         assert status == 503 and "磁盘满了" in sentence
-        assert not list(installation.folder.glob("files/users/*/*/*"))
+        assert set(installation.folder.glob("files/users/*/*/*")) == seeded
         me.upload("小.txt")

@@ -45,7 +45,8 @@ def test_a_team_is_set_up_and_a_newcomer_finds_their_way(empty_installation, ope
     manager.get_by_role("button", name="保存", exact=True).click()
     invitation = manager.locator("#secret").inner_text()
     manager.get_by_role("link", name="回到后台首页").click()
-    expect(manager.locator(".checklist summary")).to_contain_text("还差 1 步")
+    expect(manager.locator(".checklist summary")).to_contain_text("还差 2 步")
+    expect(manager.locator(".checklist")).to_contain_text("还差一位授权人")  # for her own releases
 
     phone = open_page(server.url, **PHONE)
     phone.goto(invitation)

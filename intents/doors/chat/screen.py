@@ -132,16 +132,18 @@ class Screen:
 
     def _advance(self, messages: list[Message]) -> dict[str, Any]:
         seen = self.clock
-        self.clock = max((message.revision for message in messages), default=seen)
         added = sorted((m for m in messages if m.number > seen), key=lambda m: m.number)
         self.newest = max([self.newest, *(m.number for m in added if m.speaker_id)])
         return {
+            "clock": max((message.revision for message in messages), default=seen),
             "added": added,
             "revised": [m for m in messages if m.number <= seen],
             "is_unanswered": added and added[-1].speaker_id,
         }
 
     def _render(self, **context: Any) -> str:
-        context |= {"user": self.developer, "conversation": self.conversation, "clock": self.clock}
+        context |= {"user": self.developer, "conversation": self.conversation}
+        context.setdefault("clock", self.clock)
         html = render_to_string("chat/update.html", context)
+        self.clock = context["clock"]  # only now: an update that failed has to be made again
         return html if len(html) <= LARGEST_UPDATE else self._render(reload=True)

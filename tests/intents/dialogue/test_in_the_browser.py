@@ -29,9 +29,9 @@ def test_the_models_talk_streams_as_text_and_stays_once(page_of, model):
 
 def test_buttons_answer_questions_and_then_go_away(page_of, written, model, guessing):
     page = page_of("冰朔")
-    guessing("那个", Reading("query_agents"), Reading("query_tickets"))
+    guessing("那个", Reading("query_tickets"))
     say(page, "那个")
-    page.get_by_role("button", name="2. 查工单").click()
+    page.get_by_role("button", name="是", exact=True).click()
     expect(page.get_by_role("link", name="封面模糊")).to_be_visible()
 
     model.will(calling("delete_ticket", ticket=2))
