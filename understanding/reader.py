@@ -7,6 +7,7 @@ from functools import partial
 
 from understanding import tickets
 from understanding.dictation import reread
+from understanding.folding import squeeze
 from understanding.following import completed, inherited, joined
 from understanding.marks import FREE_TEXT, OPERATIONS, ROLES_OF, Part
 from understanding.names import last_named
@@ -16,7 +17,7 @@ from understanding.types import Context, Focus, Reading, Talk, Understanding
 from understanding.values import Values
 
 MOST_PARTS = 8  # more than this is a pasted document
-# How sure a reading has to be to be acted on. docs/understanding.md says how these were chosen.
+# How sure a reading has to be to be acted on. docs/figures.md says what that trades.
 SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.8, 0.4, 0.5, 0.1
 SURE_TO_LIST_ALL = 0.7
 # These show what they would do and wait for 确认执行, so a slip costs less.
@@ -129,7 +130,7 @@ def _talk(said: Values) -> Understanding:
     text, kind = said.message, said.part.kind
     if kind == "complaint":
         title = said.text("title") or text
-        whole = {"description": text} if title != text else {}
+        whole = {"description": text} if squeeze(title) != squeeze(text) else {}
         draft = Reading("create_ticket", {"title": title} | whole)
         if known := tickets.retold(text, said.context):
             draft = Reading("update_ticket", {"ticket": known.number, "note": text})

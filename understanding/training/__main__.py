@@ -25,7 +25,7 @@ def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learner", choices=["linear", "small", "taught"], default="small")
     parser.add_argument("--members", type=int, default=2)
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--epochs", type=int, default=36)
     parser.add_argument("--share", type=float, default=1, help="of the days, for a learning curve")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     return parser.parse_args()
