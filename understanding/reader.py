@@ -108,8 +108,10 @@ def _is_suspect(said: Values) -> bool:
     """Shapes that no sure write has, whatever the network thinks."""
     named, part = said.all("ticket"), said.part
     singles_one_out = 1 < len({*named}) < len(named)  # 10 18 23 没人管，我拿10
-    has_scrap = any(
-        map(_SCRAP.fullmatch, said.all("title") + said.all("label") + said.all("content"))
+    has_scrap = any(  # one character of a longer phrase, unless it was dictated so
+        _SCRAP.fullmatch(words) and said.before(role, 1) not in ("：", ":", "是")
+        for role in ("title", "label", "content")
+        for words in said.all(role)
     )
     ending = said.message[max((span.end for span in part.spans), default=part.start) : part.end]
     asks_if_done = _WHETHER_DONE.search(ending) and not _PLEASE.search(said.message[: part.end])

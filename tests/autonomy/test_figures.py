@@ -16,7 +16,7 @@ from tests.support.browser import PHONE, say
 from tests.support.site import aside
 
 TOKEN = "a-token-for-prometheus"
-NONSENSE = "给我讲讲月亮上的兔子"
+NONSENSE = "风把窗帘吹起来"
 
 
 @pytest.fixture
