@@ -47,7 +47,7 @@ def main():
     )
 
     turns = examples.examples_of(map(days.read_day, sorted(days.FOLDER.glob("[a-z]-*.txt"))))
-    times = [1000 * seconds(partial(read, example.text)) for example in turns]
+    times = [1000 * seconds(partial(read, example.text)) for example in turns[::20]]
     slowest = quantiles(times, n=100)[-1]
     print(f"a sentence: median {median(times):.2f} ms, 99th percentile {slowest:.2f} ms")
 
