@@ -80,7 +80,7 @@ def _is_doubtful(pending: Pending, heard: Understanding) -> bool:
     if heard.continues:  # adding to a draft accepts it; adding to any other guess does not
         is_draft = pending.queue.orders[0].operation in ("create_ticket", "report_problem")
         return not heard.orders or (pending.is_guess and not is_draft)
-    is_text = pending.argument in (*FREE_TEXT, "status", "name", "add_labels")
+    is_text = pending.argument in (*FREE_TEXT, "status", "add_labels")
     is_directive = pending.queue.orders[0].operation == RUN
     return is_text and not (heard.talk == Talk.COMPLAINT or pending.options or is_directive)
 

@@ -33,7 +33,7 @@ def test_a_new_installation_has_nothing_to_report(at):
 def test_yesterday_is_reported_at_nine_to_each_manager(manager, team, at, clock, settings):
     team("肥猫", level=3, environment="production")
     at(TUESDAY, 10)
-    for text in ("我的进度", "给我讲讲月亮上的兔子"):
+    for text in ("我的进度", "风把窗帘吹起来"):
         manager.say(text)
     Message.objects.update(at=clock.now())
     settings.LEAST_DISK_BYTES = 2**60

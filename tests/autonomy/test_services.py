@@ -153,7 +153,7 @@ def test_a_model_that_stops_answering_is_noticed(manager, settings):
         settings.LLM_API_KEY, settings.LLM_MODEL, settings.LLM_TIMEOUT = KEY, MODEL, 60
         model.fail(Fault(402), times=None)
         for _ in range(3):
-            manager.say("给我讲讲月亮上的兔子")
+            manager.say("风把窗帘吹起来")
     make_round()
     assert "大模型" in alarms()[0] and "余额" in alarms()[0]
 
