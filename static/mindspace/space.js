@@ -2,7 +2,7 @@
 import "./viewer.js";
 
 document.addEventListener("files:changed", () =>
-  htmx.ajax("GET", location.href, { target: ".page", select: ".page", swap: "outerHTML" }).then(() => {
+  htmx.ajax("GET", location.href, { target: ".page", select: ".page > *" }).then(() => {
     for (const tab of document.querySelectorAll(".tabs a")) {
       if (tab.pathname === location.pathname) tab.ariaCurrent = "page";
     }

@@ -70,14 +70,6 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   parameters.id = requestIds.get(elt).id;
 });
 
-// News from others waits while something is being chosen, dragged or typed.
-document.addEventListener("htmx:beforeSwap", (event) => {
-  const { target, requestConfig } = event.detail;
-  if (requestConfig.triggeringEvent?.type !== "marks:changed" || !("refreshed" in target.dataset)) return;
-  const typed = [...target.querySelectorAll("textarea")].some((field) => field.value !== field.defaultValue);
-  if (typed || target.querySelector("[open], .dragged")) event.preventDefault();
-});
-
 document.addEventListener("htmx:beforeOnLoad", (event) => {
   const { elt, xhr, requestConfig } = event.detail;
   if (!isOrder(requestConfig) || xhr.status >= 300) return;
@@ -88,7 +80,7 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   const problem = elt.querySelector("[role=alert]");
   if (problem) Object.assign(problem, { hidden: isDone || !dialog, textContent: reply?.textContent });
   if (dialog && !isDone) return event.preventDefault(); // it stays open, with what was typed
-  closePicker();
+  if (openPicker()?.contains(elt)) closePicker(); // the next one may be open by now
   dialog?.close();
   if (isDone) {
     elt.reset?.();

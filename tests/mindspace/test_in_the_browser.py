@@ -123,6 +123,8 @@ def test_my_space_browses_archives_and_deletes(page_of, space, team, stored):
 
     page.get_by_role("link", name="按对话").click()
     page.get_by_role("link", name="第一卷").click()
+    expect(page.get_by_role("button", name="归档")).to_be_visible()
+    page.wait_for_load_state()  # its scripts
     page.get_by_role("button", name="归档").click()
     expect(page.get_by_role("button", name="恢复")).to_be_visible()
     team("冰朔", environment="preview")
