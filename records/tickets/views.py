@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -72,14 +72,21 @@ def ticket_list(request: HttpRequest) -> HttpResponse:
     return render(request, "tickets/list.html", context | {"page": pages.get_page(number)})
 
 
-def _just_closed(request: HttpRequest, form: TicketFilters) -> QuerySet[Ticket]:
-    """The latest first. Only a search or a period goes back through all that was ever closed."""
-    latest_first = ("-closed_at", "-id")
-    closed = Ticket.objects.filter(closed_at__isnull=False).order_by(*latest_first)
-    found = _found(request, form, status=finding.EVERY_STATUS).order_by(*latest_first)
-    if {"keyword", "created", "closed"} & form.chosen.keys():
-        return found.filter(closed_at__isnull=False)
-    return found.filter(pk__in=closed.values("pk")[:JUST_CLOSED])
+def _just_closed(request: HttpRequest, form: TicketFilters) -> list[Ticket]:
+    """The latest first, and then those that a sheet brought in closed without saying when.
+
+    Only a search or a period goes back through all that was ever closed.
+    """
+    found = _found(request, form, status=finding.EVERY_STATUS)
+    goes_back = form.is_valid() and {"keyword", "created", "closed"} & form.chosen.keys()
+
+    def latest(kind: Q, *order: str) -> QuerySet[Ticket]:
+        recent = Ticket.objects.filter(kind).order_by(*order).values("pk")[:JUST_CLOSED]
+        return found.filter(kind if goes_back else Q(pk__in=recent)).order_by(*order)
+
+    shown = list(latest(Q(closed_at__isnull=False), "-closed_at", "-id")[: ON_BOARD + 1])
+    undated = latest(Q(status=Ticket.Status.DONE), "-id").filter(closed_at=None)
+    return [*shown, *undated[: ON_BOARD + 1 - len(shown)]]
 
 
 @login_required

@@ -43,6 +43,15 @@ def test_the_list_and_the_board_take_every_filter_of_the_operation(manager, visi
             assert 'class="notice error" role="alert">' in browser.get(path, params=bad).text
 
 
+def test_the_board_shows_what_came_closed_with_no_date_after_the_rest(manager, visit):
+    manager.data("update_ticket", ticket=1, status="已完成")
+    Ticket.objects.create(title="导入的白屏", status="已完成")
+    browser = visit("小草莓")
+    assert numbers(browser.get("/tickets/board")) == [3, 2, 1, 4]
+    assert numbers(browser.get("/tickets/board?keyword=白屏")) == [1, 4]
+    assert numbers(browser.get("/tickets/board?closed=today")) == [1]
+
+
 def test_a_page_offers_only_what_its_reader_may_do(manager, visit):
     def controls(name, number, **values):
         page = visit(name, **values).get(f"/tickets/{number}").text
