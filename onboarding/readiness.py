@@ -53,14 +53,16 @@ def readiness_of(developers: Iterable[Developer]) -> dict[Developer, Readiness]:
         outcome=Outcome.DONE,
         undone=OuterRef("id"),
     )
+    undone_by_another = Exists(reverts.exclude(actor=OuterRef("actor")))
     writes = Q(counted__in=[True], outcome=Outcome.DONE)  # in each term, so that it uses the index
     theirs = (writes & Q(actor=each.number, at__gte=each.practising_since) for each in learners)
     tallies = (
         Entry.objects.filter(reduce(or_, theirs), environment=Environment.PREVIEW)
+        .exclude(operation="revert_operation")
         .values("actor")
         .annotate(
             writes=Count("id"),
-            mistakes=Count("id", filter=Q(Exists(reverts)) | Q(misoperation__isnull=False)),
+            mistakes=Count("id", filter=Q(undone_by_another) | Q(misoperation__isnull=False)),
         )
         .order_by()
     )

@@ -58,6 +58,12 @@ def test_a_reverted_write_is_a_misoperation(learner, api, team):
     assert notices_of("冰朔") == []
 
 
+def test_ones_own_undo_changes_no_figure(learner):
+    caller = learner(7, 10)
+    caller.data("revert_operation")
+    assert standing(caller) == [7, 10, 0, True]
+
+
 def test_a_manager_marks_a_write_and_takes_the_mark_back(learner, visit, team):
     caller, manager = learner(7, 11), visit("冰朔")
     assert "标为误操作" in manager.get(f"/admin/audit/entry/{last_write()}/change/").text
