@@ -18,6 +18,7 @@ from accounts.guard import guarded_write
 from accounts.refusals import record_refusal
 from accounts.views.entrance import sign_out
 from approvals.decisions import end_outdated
+from audit.masking import mask
 from audit.models import Door
 from audit.trail import record_request
 
@@ -94,12 +95,24 @@ def _reading(request: HttpRequest, by: Actor) -> Iterator[None]:
 @contextmanager
 def _writing(request: HttpRequest, by: Actor) -> Iterator[None]:
     admit = partial(access.require_write, by.developer, "permission:manage", has_sandbox_form=False)
+    held_secret = _mask_typed(request)
     with guarded_write(by, "use_admin", admit=admit, arguments=_where(request)):
         yield
+        if held_secret:
+            messages.warning(request, "里面有像密码或令牌的内容，已经遮住了。")
         for doing in doings_of(request):
             if doing.entries:
                 record_request(doing, "，".join(entry.summary for entry in doing.entries))
         end_outdated()  # a change of people, owners or channel may void a request
+
+
+def _mask_typed(request: HttpRequest) -> bool:
+    """Before any form reads it, as the gate does for arguments. Says whether it found a secret."""
+    typed, masked = request.POST, request.POST.copy()
+    for name in typed.keys() - {"csrfmiddlewaretoken"}:
+        masked.setlist(name, [mask(value) for value in typed.getlist(name)])
+    request.POST = masked  # type: ignore[assignment]
+    return masked != typed
 
 
 def _where(request: HttpRequest) -> dict[str, str]:

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from accounts.models import Link, Token
+from approvals.models import ProtectedPath
+from records.models import Agent
 from tests.support.files import Space
 
 
@@ -41,3 +43,17 @@ def test_reloading_leaves_the_copied_link_alive(manager, team, visit):
 
     assert "已经提交过了" in manager.submit(page, **form).text
     assert visit().get(link).status_code == 200 and Link.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "field", "others"),
+    [
+        (Agent, "duty", {"number": "AG-XS-01", "name": "巡山"}),
+        (ProtectedPath, "reason", {"pattern": "keys/*"}),
+    ],
+)
+def test_a_secret_typed_into_a_form_is_masked_and_the_manager_told(manager, model, field, others):
+    address = f"/admin/{model._meta.app_label}/{model._meta.model_name}/add/"
+    page = manager.submit(address, **others, **{field: "值班用，密码是 hunter2-2027"})
+    assert "已经遮住了" in page.text and "hunter2" not in page.text
+    assert getattr(model.objects.latest("pk"), field) == "值班用，密码是 ••••••"
