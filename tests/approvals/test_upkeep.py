@@ -51,7 +51,7 @@ def test_sites_in_the_database_are_served_before_and_after_they_move_to_the_stor
 
 def test_the_first_releases_rows_migrate_whole(old_database):
     state = old_database().migrate(
-        [("accounts", "0001_initial"), ("approvals", "0002_protected_by_default")]
+        [("conversations", "0001_initial"), ("approvals", "0002_protected_by_default")]
     )
 
     def rows(model):
@@ -66,10 +66,19 @@ def test_the_first_releases_rows_migrate_whole(old_database):
         rows("Deploy").create(
             release=release, module=module, target="production", status="succeeded"
         )
+    talk = rows("conversations.Conversation").create(owner=requester)
+    for number in (1, 2):
+        card = {"kind": "release", "state": "已上线", "tone": "good"}
+        about = f"release:{release.pk - 2 + number}"
+        rows("conversations.Message").create(
+            conversation=talk, number=number, revision=number, subject=about, card=card
+        )
     rows("Blob").create(id="a" * 40, content="天眼".encode())
     rows("Version").create(module=MODULE, commit="b" * 40, uses_storage=True)
 
-    state = old_database().migrate([("approvals", "0004_carry_sites_over")])
+    state = old_database().migrate([("approvals", "0005_cards_of_replaced_releases")])
 
     assert list(rows("Release").values_list("replaced_by", flat=True)) == [None, release.pk]
     assert (rows("Blob").get().size, rows("Version").get().is_whole) == (6, True)
+    cards = rows("conversations.Message").order_by("number").values_list("card", flat=True)
+    assert [card["state"] for card in cards] == ["上线过，已换下", "已上线"]
