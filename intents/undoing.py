@@ -11,7 +11,7 @@ from accounts.errors import Conflict, Invalid
 from accounts.models import Developer
 from audit.masking import MASK
 from audit.models import Entry, Outcome
-from audit.trail import Image, image, record, storable
+from audit.trail import Image, image, record, storable, target_of
 from intents.registry import OPERATIONS, Call
 from records.tickets.telling import gathered
 
@@ -65,17 +65,23 @@ def changes_of(entry: Entry) -> list[Change]:
     reverts = Entry.objects.filter(operation="revert_operation", id__gt=entry.id)
     if undone := reverts.filter(outcome=Outcome.DONE, arguments__entry=entry.id).first():
         raise Conflict(f"{entry}已经在{undone}里回滚过了。")
-    return [_change_in(part, entry) for part in parts]
+    rows = _rows_of(parts)
+    return [_change_in(part, entry, rows.get(part.target)) for part in parts]
 
 
-def _change_in(part: Entry, whole: Entry) -> Change:
+def _rows_of(parts: list[Entry]) -> dict[str, Model]:
+    """By target. The parts of one write all change rows of one kind."""
+    labels, keys = zip(*(part.target.split(":") for part in parts), strict=True)
+    rows = apps.get_model(labels[0])._default_manager.filter(pk__in=keys)
+    return {target_of(row): row for row in rows}
+
+
+def _change_in(part: Entry, whole: Entry, row: Model | None) -> Change:
     before, after = part.before or {}, part.after or {}
     # The other fields are left alone: their images may be masked.
     earlier = {k: v for k, v in before.items() if v != after.get(k) or k in whole.arguments}
     if MASK in str(earlier):
         raise Conflict(f"{whole}之前的内容里有密码或令牌，审计里已经遮住了，没法原样恢复。")
-    label, key = part.target.split(":")
-    row = apps.get_model(label)._default_manager.filter(pk=key).first()
     if row is None or storable(image(row, after)) != after:
         latest = Entry.objects.filter(target=part.target, id__gt=part.id).first()
         cause = f"：{latest}里，{latest.actor_name}{latest.summary}" if latest else ""

@@ -9,6 +9,7 @@ from django.urls import reverse
 from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import Developer
+from audit.compiled import insert
 from audit.trail import image, record
 from audit.transactions import exclusive
 from conversations.notices import tell
@@ -20,7 +21,7 @@ from records.tickets.changing import new_ticket
 from routine.models import Import, ImportedRow
 from routine.sheets.drafts import Batch, Draft, fingerprint_of
 
-AT_ONCE = 500  # tickets in memory
+AT_ONCE = 100  # tickets in one statement
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def plan(batch: Batch) -> Plan:
 def carry_out(by: Actor, source: str, drafts: list[Draft]) -> list[int]:
     """Gives the new tickets' numbers."""
     spelled = cache(lambda label: labels.changed([], [label])[0])
+    key_of = cache(labels.key_of)
     numbers: list[int] = []
     handed: Counter[int] = Counter()
     done = Import(source=source, size=len(drafts))
@@ -69,13 +71,16 @@ def carry_out(by: Actor, source: str, drafts: list[Draft]) -> list[int]:
         some = drafts[start : start + AT_ONCE]
         tickets = [_ticket(by, done, draft) for draft in some]
         for ticket in tickets:
-            ticket.labels = list({labels.key_of(n): spelled(n) for n in ticket.labels}.values())
-        Ticket.objects.bulk_create(tickets)
+            ticket.labels = list({key_of(n): spelled(n) for n in ticket.labels}.values())
+        insert(*tickets)
         labels.index(tickets)
-        ImportedRow.objects.bulk_create(
-            ImportedRow(ticket=ticket, batch=done, fingerprint=draft.fingerprint if source else "")
+        origins = [
+            ImportedRow(
+                ticket_id=ticket.pk, batch_id=done.pk, fingerprint=source and draft.fingerprint
+            )
             for ticket, draft in zip(tickets, some, strict=True)
-        )
+        ]
+        insert(*origins)
         all_changed(tickets)
         numbers += [ticket.pk for ticket in tickets]
         handed.update(t.assignee_id for t in tickets if t.assignee_id and not t.is_closed)

@@ -16,6 +16,7 @@ from records.models import Attachment, Ticket
 from records.tickets import cards, labels, telling, wording
 
 Values = dict[str, Any]
+_BLANK = Ticket()
 
 
 @exclusive()
@@ -41,7 +42,7 @@ def new_ticket(by: Origin, **values: Any) -> Ticket:
     """Unsaved, with whatever follows from the values: one that comes closed has a closing time."""
     values.setdefault("created_at", timezone.now())
     values.setdefault("updated_at", values["created_at"])
-    return Ticket(**_with_closing(by, Ticket(), values))
+    return Ticket(**_with_closing(by, _BLANK, values))
 
 
 @exclusive()

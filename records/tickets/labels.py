@@ -48,8 +48,8 @@ def changed(
 
 def index(tickets: Iterable[Ticket]) -> None:
     """For tickets that have just been saved, and are not in the index."""
-    carried = ((ticket, name) for ticket in tickets for name in ticket.labels)
-    if rows := [Labelling(ticket=ticket, name=name, key=key_of(name)) for ticket, name in carried]:
+    carried = ((ticket.pk, name) for ticket in tickets for name in ticket.labels)
+    if rows := [Labelling(ticket_id=pk, name=name, key=key_of(name)) for pk, name in carried]:
         Labelling.objects.bulk_create(rows)
 
 
