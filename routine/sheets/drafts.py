@@ -66,7 +66,8 @@ def from_file(name: str, content: bytes, people: Names, modules: Names, today: d
         _paired("、".join(dict.fromkeys(table.header[at] for at in places)), our_heading(meaning))
         for meaning, places in sorted(table.columns.items(), key=lambda each: each[1])
     ]
-    batch = Batch(name, [], [], mapping, list(dict.fromkeys(table.unread)), table.other_sheets)
+    totals = [(number, "是合计") for number in table.totals]
+    batch = Batch(name, [], totals, mapping, list(dict.fromkeys(table.unread)), table.other_sheets)
     return _Drafter(people, modules, today).fill(batch, table.rows)
 
 
@@ -96,6 +97,7 @@ class _Drafter:
                 batch.left_out.append((number, f"和第 {first} 行一模一样"))
             else:
                 batch.drafts.append(self._draft(number, text))
+        batch.left_out.sort()
         whole = hashlib.sha256()
         for draft in batch.drafts:
             whole.update(repr(draft.values).encode())

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ TOO_LARGE = f"表格最大 {LARGEST_FILE >> 20} MiB，请拆开再导入。"
 UNPACKS_TOO_FAR = "这个表格展开以后太大了，没有导入。请只留下工单那几列，另存一份再试。"
 
 _END = "\0"
+_TOTAL = re.compile(r"(?:[合总小共]\s*计|(?:sub|grand )?total)[\s:：共]*(?:\d+\s*[个项条]?)?", re.I)
 
 Row = list[str]
 
@@ -32,6 +34,7 @@ class Table:
     columns: Columns
     rows: list[tuple[int, dict[str, Row]]]  # the number that a spreadsheet shows, and the cells
     other_sheets: list[str] = field(default_factory=list)
+    totals: list[int] = field(default_factory=list)  # rows that only sum up the others
 
     @property
     def unread(self) -> Row:
@@ -125,8 +128,11 @@ def _table(found: tuple[int, Row, Columns], rows: Iterable[Row]) -> Table:
     for number, row in islice(enumerate(rows, 1), above, None):
         if row == header or not any(cell.strip() for cell in row):
             continue
-        if len(table.rows) == MOST_ROWS:
+        if len(table.rows) + len(table.totals) == MOST_ROWS:
             raise TooLarge(f"一次最多导入 {MOST_ROWS:,} 行，请拆开再导入。")
+        if _TOTAL.fullmatch(next(filter(None, map(str.strip, row)))):
+            table.totals.append(number)
+            continue
         if any(cell.strip() for cell in row[len(header) :]):
             raise Invalid(
                 f"第 {number} 行的格子比表头多，可能是内容里有分隔符却没加引号。请改好再导入。"

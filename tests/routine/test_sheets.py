@@ -127,6 +127,13 @@ def test_doubts_are_shown_first_and_nothing_of_them_is_lost(on, manager, upload)
     assert tickets("assignee", "due", "description")[0] == (None, None, kept)
 
 
+@pytest.mark.parametrize("total", [["合计", 1], ["", "总 计：1项"], ["Total", ""]])
+def test_a_row_of_totals_is_no_ticket(manager, upload, total):
+    upload(workbook(["序号", "标题"], ["", "合计金额不对"], total), "a.xlsx")
+    assert manager.data("import_tickets")["left_out"] == [{"row": 3, "reason": "是合计"}]
+    assert tickets("title") == [("合计金额不对",)]
+
+
 def test_a_merged_cell_counts_for_each_of_its_rows(manager, upload):
     upload(workbook(["模块", "标题"], ["前端", "甲"], ["", "乙"], merged="A2:A3"), "a.xlsx")
     manager.data("import_tickets")
