@@ -118,6 +118,27 @@ def test_a_push_to_another_conversation_is_marked_until_it_is_read(page, api):
     expect(page.locator(".unread")).to_have_count(0)
 
 
+def test_a_long_answer_is_shown_from_its_first_sentence(page):
+    Ticket.objects.bulk_create(Ticket(title=f"旧事{n}") for n in range(20))
+    expect(say(page, "没关的工单").locator("> .text")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="最新消息")).to_be_visible()
+    expect(say(page, ORDER).locator("footer")).to_be_in_viewport()
+
+
+def test_a_conversation_opens_at_what_is_unread(page):
+    address, conversation = page.url, conversation_on(page)
+    say(page, ORDER)
+    page.goto("/tickets")
+    for number in range(15):
+        aside(post, conversation, f"第{number}条")
+    page.goto(address)
+    expect(page.locator(".unread-line + .message")).to_contain_text("第0条")
+    expect(page.get_by_text("第0条")).to_be_in_viewport()
+    page.reload()
+    expect(page.get_by_text("第14条")).to_be_in_viewport()
+    expect(page.locator(".unread-line")).to_have_count(0)
+
+
 def test_the_keyboard_is_enough(page):
     def tab_back_to(control):
         for _ in range(30):
