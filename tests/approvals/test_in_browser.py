@@ -72,3 +72,4 @@ def test_a_reason_that_is_being_typed_survives_the_other_approvers_click(crew, p
     on_page.get_by_role("button", name="确定拒绝").click()
     for page in (on_page, in_chat):
         expect(page.locator(".release-head").last).to_contain_text("被拒绝")
+    expect(on_page.locator(".banner")).not_to_contain_text("这会发布到正式站")
