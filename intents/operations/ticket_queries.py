@@ -138,12 +138,19 @@ def ticket_table(shown: list[Ticket], more: str = "") -> dict[str, Any] | None:
                 badge(each.resolution or each.status),
                 each.module,
                 each.assignee and each.assignee.name,
-                *[each.due and f"{each.due:%m-%d}" + " 逾期" * each.is_overdue] * has_dates,
+                *[_due_cell(each)] * has_dates,
             ]
             for each in shown
         ),
         more=more,
     )
+
+
+def _due_cell(ticket: Ticket) -> dict[str, Any] | None:
+    if ticket.due is None:
+        return None
+    text = f"{ticket.due:%m-%d}" + " 逾期" * ticket.is_overdue
+    return {"text": text, "quiet": True, "late": ticket.is_overdue}
 
 
 def _grouped(

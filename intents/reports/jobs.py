@@ -8,6 +8,7 @@ from django.utils.timezone import localdate
 from accounts.actor import Actor
 from accounts.models import Developer
 from audit.days import named_period, read_period
+from audit.models import Door
 from conversations.models import Conversation
 from intents.reports.summary import file_stem, report_on, title_of
 from mindspace import facade, jobs
@@ -28,7 +29,9 @@ def start(kind: str, by: Actor, conversation: Conversation | None, label: str, *
         "message": conversation.clock + 1 if conversation else 0,  # this turn's, once it is stored
     }
     jobs.start(kind, by, conversation, label, **details, **more)
-    return "这里" if conversation else "「铸渊的通知」里"
+    if conversation and by.door != Door.PAGE:
+        return "这里"
+    return f"「{conversation or '铸渊的通知'}」里"
 
 
 def keep(asked: jobs.FileJob, name: str, content: bytes, kind: Kind | None = None) -> facade.File:

@@ -32,4 +32,8 @@ document.addEventListener("htmx:afterSettle", () => {
   document.title = unread ? `(${unread}) ${title}` : title;
 });
 document.addEventListener("visibilitychange", () => document.hidden || announce());
+// Back shows a page as the browser kept it.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward") announce();
+});
 listen(0);

@@ -48,7 +48,15 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   control.focus();
   control.click();
+  openPicker()?.querySelector(".typed:first-child input")?.focus(); // a label is typed at once
 });
+
+// From a ticket, back to the list or the board as it was filtered.
+const back = document.querySelector(".back");
+if (back && [back.href, `${back.href}/board`].includes(document.referrer.split("?")[0])) {
+  back.href = document.referrer;
+  back.lastChild.textContent = "返回";
+}
 
 const isOrder = ({ verb }) => verb === "post";
 

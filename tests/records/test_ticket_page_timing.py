@@ -125,3 +125,13 @@ def test_a_search_that_crosses_a_refresh_is_what_stays(page, late):
     bring_news(page)
     expect(page.locator(".ticket-rows li")).to_contain_text(["P3"])
     expect(page.locator(".ticket-rows li")).to_have_count(1)
+
+
+def test_going_back_shows_the_list_as_it_is_now(api, page_of):
+    api("冰朔").data("create_ticket", title="看板白屏")
+    page = page_of("冰朔")  # with no routes, which would switch the browser's cache off
+    page.goto("/tickets")
+    page.goto("/tickets/1")
+    Ticket.objects.update(priority="P3")
+    page.go_back()
+    expect(page.locator(".ticket-rows")).to_contain_text("P3")

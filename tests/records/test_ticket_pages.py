@@ -1,12 +1,15 @@
 """The list, the board, a ticket's page and its cards, as a browser works them."""
 
 import re
+from datetime import timedelta
 
 import pytest
+from django.utils.timezone import localdate
 from playwright.sync_api import expect
 
 from records.models import Ticket
 from tests.support.browser import PHONE, connected, say
+from tests.support.doors import text_of
 from tests.support.files import picture
 from tests.support.state import last_entry, notices_of
 
@@ -95,6 +98,35 @@ def test_a_ticket_is_worked_on_its_page(manager, page_of):
     assert last_entry().arguments == {"ticket": 1, "description": "<b>只在安卓</b>"}
 
 
+def test_a_row_names_the_assignee_and_how_late_it_is(manager, visit):
+    manager.data("update_ticket", ticket=2, due=str(localdate()))
+    Ticket.objects.filter(pk=1).update(due=localdate() - timedelta(days=2))
+    rows = [text_of(row) for row in visit("冰朔").get("/tickets").text.split("data-ticket")[1:]]
+    assert "小草莓" in rows[0] and "没人认领" not in rows[0]
+    assert "今天截止" in rows[1] and "没人认领" in rows[1] and "冰朔" not in rows[1]
+    assert "逾期 2 天" in rows[2]
+
+
+def test_a_filtered_board_is_left_for_a_ticket_found_again_and_exported(manager, page_of):
+    label = "a" * 30
+    page = page_of("冰朔")
+    page.goto("/tickets/board")
+    page.get_by_label("搜索").fill("白屏")
+    expect(page.locator("[data-ticket]")).to_have_count(1)
+    page.get_by_role("link", name="看板白屏").click()
+    page.wait_for_url("/tickets/1")
+    page.keyboard.type(f"l{label}\n")
+    expect(page.locator("#set-labels")).to_contain_text(label)
+
+    page.get_by_role("link", name="返回").click()
+    page.wait_for_url("/tickets/board?*")
+    expect(page.locator("[data-ticket]")).to_contain_text([label])
+    assert page.locator(".column").first.evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.get_by_label("只看我的").check()
+    page.get_by_role("button", name="导出成 Excel").click()
+    expect(page.locator("#answer")).to_contain_text(re.compile("导出 1 个工单.*页面上办的事"))
+
+
 def test_several_are_selected_and_changed_by_keyboard(manager, page_of):
     page = page_of("冰朔")
     page.goto("/tickets")
@@ -102,7 +134,7 @@ def test_several_are_selected_and_changed_by_keyboard(manager, page_of):
         page.keyboard.press(key)
     page.get_by_role("button", name="肥猫").click()
     expect(page.locator("#answer")).to_contain_text("2 个工单")
-    expect(page.locator(".ticket-rows li", has_text="→ 肥猫")).to_have_count(2)
+    expect(page.locator(".ticket-rows li", has_text="肥猫")).to_have_count(2)
     assert manager.listed("id", "query_tickets", assignee="肥猫") == [3, 1]
     page.get_by_role("button", name="撤销").click()
     connected(page).get_by_role("button", name="确认执行").click()
