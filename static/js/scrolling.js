@@ -13,10 +13,11 @@ export function toNewest() {
 }
 
 // Shows the newest, unless the beginning of what is new would then be out of sight.
+// In the five rounds the end matters more: it says what to try next.
 function readFrom(first) {
   toNewest();
   const below = first.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
-  if (below < 0) scroller.scrollTop = below - ROOM_ABOVE;
+  if (below < 0 && document.getElementById("tour").hidden) scroller.scrollTop = below - ROOM_ABOVE;
 }
 
 let wasAtNewest, known;

@@ -56,6 +56,7 @@ def test_a_team_is_set_up_and_a_newcomer_finds_their_way(empty_installation, ope
     for number in range(1, 6):
         expect(progress).to_contain_text(f"第 {number} 轮")
         expect(progress).to_be_in_viewport(ratio=1)
+        expect(phone.locator(".theirs > footer").last).to_be_in_viewport()
         assert phone.evaluate("document.documentElement.scrollWidth") <= 390
         if number == 3:
             server.stop()
