@@ -71,7 +71,8 @@ def _summary(kind: str, row: Ticket | Release | Syslog | MaintenanceEntry) -> di
     who: Developer | None
     if isinstance(row, Ticket):
         who = row.author if kind == "filed" else row.assignee or row.closed_by
-        text, url = f"#{row.pk} {row.tagged(row.title)}", row.get_absolute_url()
+        reason = f"（{row.resolution}）" if row.resolution else ""
+        text, url = f"#{row.pk} {row.tagged(row.title)}{reason}", row.get_absolute_url()
     elif isinstance(row, Release):
         who, text, url = row.requester, row.title, row.get_absolute_url()
     else:

@@ -243,7 +243,9 @@ def _restore(by: Call, ticket: Ticket, before: Image) -> None:
     values = _earlier_values(ticket, before)
     if "file_count" in values:
         handouts.take_back([file.handout for file in ticket.files.all()[values["file_count"] :]])
-    tickets.update_ticket(by, ticket, **values)
+    # What follows from other fields is not worked out anew: the undoer closed and took nothing.
+    unchanged = {name: getattr(ticket, name) for name in ("closed_at", "closed_by", "taken")}
+    tickets.update_ticket(by, ticket, **unchanged | values)
 
 
 _CHANGING: dict[str, Any] = {
@@ -270,13 +272,13 @@ def update_ticket(by: Call, args: TicketChange) -> Result:
     _require_changes(args, [ticket])
     if by.confirmed:
         by.environment = Environment.PRODUCTION  # an answer is real, wherever it was given
+    to_verify = args.status == Ticket.Status.TO_VERIFY != ticket.status
     what = _change(by, ticket, args)
     if not what:
         return _about(by, ticket, f"{ticket}已经是这样了，不用改。")
     reply = f"{ticket}改好了：{what}。{_remarks(by, ticket, args.due, args.note)}"
-    is_asked = ticket.author not in (None, by.developer) and not ticket.sandbox
-    if args.status == Ticket.Status.TO_VERIFY and is_asked:
-        reply += f"已经请{ticket.author_name}来验证。"
+    if to_verify and (reporter := telling.verifier_of(by, ticket)):
+        reply += f"已经请{reporter.name}来验证。"
     return _about(by, ticket, reply)
 
 

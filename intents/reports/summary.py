@@ -131,7 +131,8 @@ _LOG = {"时间": 1.3, "内容": 5.55, "类型": 1.8, "提交人": 1.5}
 
 def _ticket_row(ticket: Ticket) -> Sequence[object]:
     assignee = ticket.assignee.name if ticket.assignee else "—"
-    return f"#{ticket.pk}", ticket.tagged(ticket.title), ticket.priority, ticket.status, assignee
+    standing = ticket.resolution or ticket.status
+    return f"#{ticket.pk}", ticket.tagged(ticket.title), ticket.priority, standing, assignee
 
 
 def _release_row(release: Release) -> Sequence[object]:

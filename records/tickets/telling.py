@@ -37,8 +37,9 @@ def mentioned_in(text: str) -> list[Developer]:
         for name in (person.name, person.number):
             named[fold(name)].append(person)
     names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
-    # Neither an email address, nor the start of a longer Latin word.
-    found = re.findall(rf"(?<![a-z0-9])@({names})(?!(?<=[a-z0-9])[a-z0-9])", plain)
+    outside_address = rf"(?<![a-z0-9])@|@(?![a-z0-9]|(?:{names})\.[a-z])"
+    whole_word = r"(?!(?<=[a-z0-9])[a-z0-9])"
+    found = re.findall(f"(?:{outside_address})({names}){whole_word}", plain)
     return list(dict.fromkeys(person for name in found for person in named[name]))
 
 
@@ -74,9 +75,17 @@ def tell_of_change(
     news = dict.fromkeys(_concerned(by, ticket, former_assignee), text)
     for person in mentioned_in(note) if may_mention(by) else []:
         news[person] = f"{by.name}提到了你。{text}"
-    if to_verify and ticket.author and ticket.author in news:
-        news[ticket.author] += _request_to_verify(ticket.author, ticket)
+    if to_verify and (reporter := verifier_of(by, ticket)):
+        news[reporter] += _request_to_verify(reporter, ticket)
     _send(by, ticket, news)
+
+
+def verifier_of(by: Origin, ticket: Ticket) -> Developer | None:
+    """Who is asked to check the fix that `by` has made."""
+    reporter = ticket.author
+    if ticket.sandbox or reporter is None or reporter.number == by.number:
+        return None
+    return reporter if reporter.is_active and not reporter.is_agent else None
 
 
 def _request_to_verify(reporter: Developer, ticket: Ticket) -> str:

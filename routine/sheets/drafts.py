@@ -82,7 +82,7 @@ class _Drafter:
 
     def fill(self, batch: Batch, rows: Sequence[tuple[int, dict[str, list[str]]]]) -> Batch:
         dates = (cell for _, cells in rows for name in _DATES for cell in cells.get(name, ()))
-        self.day_first = values.is_day_first(dates)
+        self.day_first = values.is_day_first(dates, self.today)
         seen: dict[int, int] = {}
         for number, cells in rows:
             text = {
@@ -111,15 +111,16 @@ class _Drafter:
         else:
             title, description = headline(title or description, description if title else "")
         placed: dict[str, Any] = {}
-        doubts = []
+        unplaced: dict[str, object] = {}  # and why
         for name, cell in text.items():
             try:
                 placed |= {} if values.is_blank(cell) else self.placed(name, cell)
             except ValueError as why:
-                doubts.append(f"{our_heading(name)}{quoted(cell)}{why}")
-                description += f"\n\n原表的{our_heading(name)}：{cell}"
-        if placed.get("status") != Ticket.Status.DONE:
-            placed.pop("closed_at", None)
+                unplaced[name] = why
+        if placed.get("status") != Ticket.Status.DONE and placed.pop("closed_at", None):
+            unplaced["closed_at"] = "和状态对不上"
+        doubts = [f"{our_heading(name)}{quoted(text[name])}{why}" for name, why in unplaced.items()]
+        description += "".join(f"\n\n原表的{our_heading(name)}：{text[name]}" for name in unplaced)
         placed |= {"title": title, "description": description.strip()}
         return Draft(number, placed, fingerprint_of(title), doubts)
 

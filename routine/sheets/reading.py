@@ -35,11 +35,16 @@ class Table:
     rows: list[tuple[int, dict[str, Row]]]  # the number that a spreadsheet shows, and the cells
     other_sheets: list[str] = field(default_factory=list)
     totals: list[int] = field(default_factory=list)  # rows that only sum up the others
+    filled: set[int] = field(default_factory=set)  # the columns that hold anything
 
     @property
     def unread(self) -> Row:
         used = {place for places in self.columns.values() for place in places}
-        return [heading for at, heading in enumerate(self.header) if heading and at not in used]
+        return [
+            heading or f"第 {at + 1} 列（没有表头）"
+            for at, heading in enumerate(self.header)
+            if at not in used and (heading or at in self.filled)
+        ]
 
 
 def read(content: bytes) -> Table:
@@ -142,4 +147,5 @@ def _table(found: tuple[int, Row, Columns], rows: Iterable[Row]) -> Table:
             for name, places in columns.items()
         }
         table.rows.append((number, cells))
+        table.filled.update(at for at, cell in enumerate(row) if cell.strip())
     return table

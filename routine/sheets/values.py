@@ -52,6 +52,8 @@ STATUSES = _by_word(
     }
 )
 
+NEAR_YEARS = 3  # how far from today 27/01/08 may lie and still begin with its year
+
 _EXCEL_EPOCH = date(1899, 12, 30)
 _CLOCK = re.compile(r"[ T]*(?:[上下]午 ?)?\d\d?:\d\d.*$")
 _WEEKDAY = re.compile(r"\(?(?:周|星期)[一二三四五六日天]\)?")
@@ -76,11 +78,20 @@ def status_in(cell: str) -> str | None:
     return STATUSES.get(names.fold(cell))
 
 
-def is_day_first(column: Iterable[str]) -> bool | None:
+def is_day_first(column: Iterable[str], today: date) -> bool | None:
     """Whether 01/02/2027 is in February, if the column's other dates leave one answer."""
     spelled = (_YEAR_LAST.fullmatch(_date_part(cell)) for cell in column)
-    verdicts = {int(m[1]) > 12 for m in spelled if m and (int(m[1]) > 12) != (int(m[2]) > 12)}
+    telling = (m for m in spelled if m and not _may_be_year_first(m, today))
+    verdicts = {int(m[1]) > 12 for m in telling if (int(m[1]) > 12) != (int(m[2]) > 12)}
     return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _may_be_year_first(parts: re.Match[str], today: date) -> bool:
+    return len(parts[3]) == 2 and _is_near(parts[1], today)
+
+
+def _is_near(year: str, today: date) -> bool:
+    return abs(int(_full(year)) - today.year) <= NEAR_YEARS
 
 
 def day_in(cell: str, day_first: bool | None, today: date) -> date:
@@ -88,8 +99,10 @@ def day_in(cell: str, day_first: bool | None, today: date) -> date:
     text = _date_part(cell)
     if found := _YEAR_LAST.fullmatch(text):
         first, second, year = found.groups()
-        if len(year) == 2 and 12 < int(first) <= 31 and not day_first:
-            raise ValueError("分不清哪个是年")
+        if _may_be_year_first(found, today) and not day_first:
+            if first != year and _is_near(year, today):
+                raise ValueError("分不清哪个是年")
+            return _day(_full(first), second, year)
         if day_first is None and int(first) != int(second) and max(int(first), int(second)) <= 12:
             raise ValueError("分不清哪个是月")
         month, day = (second, first) if day_first or int(first) > 12 else (first, second)

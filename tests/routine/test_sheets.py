@@ -127,6 +127,39 @@ def test_doubts_are_shown_first_and_nothing_of_them_is_lost(on, manager, upload)
     assert tickets("assignee", "due", "description")[0] == (None, None, kept)
 
 
+def test_a_short_year_that_comes_first_is_not_read_as_the_day(on, manager, upload):
+    upload("标题,截止\n甲,27-03-08\n乙,27/03/26\n")
+    facts = manager.run("import_tickets").json()["data"]["facts"]
+    assert facts["有疑问"] == "第 3 行：截止日期「27/03/26」分不清哪个是年"
+    manager.data("import_tickets")
+    assert tickets("due") == [(date(2027, 3, 8),), (None,)]
+
+
+def test_no_cell_is_dropped_in_silence(on, manager, upload):
+    upload(workbook(["标题", "", "", "完成时间"], ["甲", "", "只在安卓上", "2027-02-20"]), "a.xlsx")
+    facts = manager.run("import_tickets").json()["data"]["facts"]
+    assert facts["不导入的列"] == "第 3 列（没有表头）"
+    assert facts["有疑问"] == "第 2 行：完成时间「2027-02-20」和状态对不上"
+    manager.data("import_tickets")
+    assert tickets("closed_at", "description") == [(None, "原表的完成时间：2027-02-20")]
+
+
+def test_undoing_a_reopening_does_not_close_an_old_ticket_today(manager, upload):
+    upload("标题,状态\n甲,已完成\n")
+    (number,) = manager.data("import_tickets")["tickets"]
+    manager.data("update_ticket", ticket=number, status="待处理")
+    manager.data("revert_operation")
+    assert tickets("status", "closed_at", "closed_by") == [("已完成", None, None)]
+
+
+def test_what_was_closed_unfixed_says_so_in_the_activity_and_the_report(manager):
+    number = manager.data("create_ticket", title="甲")["id"]
+    manager.data("update_ticket", ticket=number, resolution="不修")
+    assert manager.data("query_activity")["closed"]["results"][0]["text"].endswith("甲（不修）")
+    manager.data("create_report", format="html")
+    assert "不修" in latest_file(manager).decode()
+
+
 @pytest.mark.parametrize("total", [["合计", 1], ["", "总 计：1项"], ["Total", ""]])
 def test_a_row_of_totals_is_no_ticket(manager, upload, total):
     upload(workbook(["序号", "标题"], ["", "合计金额不对"], total), "a.xlsx")
@@ -217,10 +250,14 @@ def test_a_sheet_that_cannot_be_imported_is_refused_with_the_cause(
         (["Mar 8, 2027"], 8),
         (["08/03/2027", "19/03/2027"], 8),
         (["3/8/27", "3/19/27"], 8),
+        (["19/03/27"], 19),
+        (["26/03/27", "19/03/27"], 26),
+        (["27/03/27"], 27),
+        (["27/3/08", "27/3/19"], 8),
     ],
 )
 def test_a_date_is_read_with_the_help_of_its_column(column, day):
-    order = values.is_day_first(column)
+    order = values.is_day_first(column, date(2027, 1, 1))
     assert values.day_in(column[0], order, date(2027, 1, 1)) == date(2027, 3, day)
 
 

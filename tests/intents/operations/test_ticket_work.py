@@ -184,6 +184,23 @@ def test_a_ticket_comes_with_its_history(boss, executor):
     assert "由小草莓关闭" in executor.run("query_tickets", ticket=1).json()["reply"]
 
 
+def test_a_mention_may_follow_a_number_or_a_latin_word(boss):
+    reply = boss.run("update_ticket", ticket=1, note="iOS17@肥猫看下 root@awen").json()["reply"]
+    assert "已经告诉肥猫了" in reply and "提到了你" in notices_of("肥猫")[0]
+
+
+def test_a_reply_says_that_the_reporter_was_asked_only_if_they_were(manager, executor, team):
+    def reply(**changes):
+        return manager.run("update_ticket", ticket=1, **changes).json()["reply"]
+
+    executor.data("create_ticket", title="白屏")
+    assert "已经请小草莓来验证" in reply(status="待验证")
+    assert "来验证" not in reply(status="待验证", priority="P0")
+    reply(status="进行中")
+    team("小草莓", is_active=False)
+    assert "来验证" not in reply(status="待验证")
+
+
 def test_a_mention_reaches_the_person_named_and_nobody_else(boss, api):
     note = "＠肥猫看下，@awen 也看看。写信到 a@页页.cn，@Awendy 不算"
     assert "肥猫、Awen" in boss.run("update_ticket", ticket=1, note=note).json()["reply"]
