@@ -21,6 +21,7 @@ from audit.transactions import exclusive
 from conversations.messages import Card, revise_cards
 from conversations.notices import tell
 from records import rows
+from records.notion.changes import subject_of
 from routine.models import Reminder
 
 MOST_WAITING = 200  # set by one person
@@ -81,7 +82,7 @@ def reminder_data(reminder: Reminder) -> Card:
 def card_of(reminder: Reminder) -> Card:
     return {
         "kind": "reminder",
-        "subject": _subject(reminder),
+        "subject": subject_of(reminder),
         "heading": str(reminder),
         "to": recipient_name(reminder),
         "state": _state(reminder),
@@ -89,10 +90,6 @@ def card_of(reminder: Reminder) -> Card:
         "schedule": schedule_of(reminder) if reminder.repeat else "",
         **reminder_data(reminder),
     }
-
-
-def _subject(reminder: Reminder) -> str:
-    return f"reminder:{reminder.pk}"
 
 
 def _state(reminder: Reminder) -> str:
@@ -134,7 +131,7 @@ def cancel(by: Actor, reminder: Reminder) -> None:
     if reminder.deleted or not reminder.next_at:
         raise Conflict(f"{reminder} 已经{'取消' if reminder.deleted else '提醒过'}了。")
     rows.change(by, reminder, "cancel_reminder", f"取消了{reminder}", deleted=True)
-    revise_cards(_subject(reminder), state=_state(reminder))
+    revise_cards(subject_of(reminder), state=_state(reminder))
     if reminder.author and reminder.author != by.developer:
         tell(reminder.author, f"{by.name}取消了你设的{reminder}{quoted(reminder.content)}。")
 
@@ -148,7 +145,7 @@ def restore(by: Actor, reminder: Reminder) -> None:
     rows.change(
         by, reminder, "restore_reminder", f"恢复了{reminder}", deleted=False, next_at=next_at
     )
-    revise_cards(_subject(reminder), state=_state(reminder))
+    revise_cards(subject_of(reminder), state=_state(reminder))
 
 
 def ring_due() -> None:
@@ -174,7 +171,7 @@ def _ring(number: int) -> None:
     outcome = f"提醒了{recipient_name(reminder)}" if recipients else "没有发出，到此为止"
     record(system, "ring_reminder", f"{reminder}：{outcome}", row=reminder)
     if not reminder.next_at:
-        revise_cards(_subject(reminder), state=_state(reminder) if recipients else "cancelled")
+        revise_cards(subject_of(reminder), state=_state(reminder) if recipients else "cancelled")
     if not recipients and sender.is_active:
         tell(sender, f"{reminder}{quoted(reminder.content)}没有发出：对方已停用，或你的权限变了。")
     late = f"（本该在{days.spell_moment(due)} 提醒，来晚了）" if now - due > LATE_AFTER else ""

@@ -137,13 +137,9 @@ def import_tickets(by: Call, args: ImportRequest) -> Result:
 
 def _count_matches(by: Call, args: TicketFilters) -> int:
     if not (count := args.found_by(by.developer).count()):
-        raise NotFound(f"没有符合条件的工单{_conditions(args)}，所以没有导出。")
+        raise NotFound(f"没有符合条件的工单{args.spelled}，所以没有导出。")
     reports.require_room(by, by.conversation)
     return count
-
-
-def _conditions(args: TicketFilters) -> str:
-    return f"（{args.spelled}）" if args.spelled else ""
 
 
 @operation(
@@ -155,7 +151,7 @@ def _conditions(args: TicketFilters) -> str:
 )
 def export_tickets(by: Call, args: TicketFilters) -> Result:
     """把符合条件的工单导出成 Excel 表格。条件和查工单一样。"""
-    what = f"{by.prepared} 个工单{_conditions(args)}"
+    what = f"{by.prepared} 个工单{args.spelled}"
     filters = args.model_dump(mode="json", exclude_unset=True)
     where = reports.start("files.export", by, by.conversation, "导出工单", filters=filters)
     record(by, "export_tickets", f"开始导出 {what}")

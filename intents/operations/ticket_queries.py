@@ -74,7 +74,7 @@ class TicketFilters(Arguments):
 
     @property
     def spelled(self) -> str:
-        """Every condition in words, so that the answer says what it is the answer to."""
+        """Every condition in brackets, so that the answer says what it is the answer to."""
         status = self.status or finding.implied_status(**self.filters)
         person = self.assignee
         conditions = [
@@ -91,7 +91,8 @@ class TicketFilters(Arguments):
             self.idle_days and f"{self.idle_days} 天没动",
             status != tickets.EVERY_STATUS and status,
         ]
-        return "、".join(str(each) for each in conditions if each)
+        said = "、".join(str(each) for each in conditions if each)
+        return f"（{said}）" if said else ""
 
 
 class TicketQuery(Paged, TicketFilters):
@@ -112,10 +113,9 @@ def query_tickets(by: Call, args: TicketQuery) -> Result:
         args = args.model_copy(update={"status": tickets.UNFINISHED})  # the question is of load
     found = args.found_by(by.developer)
     shown, data = page_of(found, args.page, args.page_size, ticket_data, bool(args.keyword))
-    conditions = f"（{args.spelled}）" if args.spelled else ""
     if not data["count"]:
-        return Result(f"没有找到符合条件的工单{conditions}。", data, focus=Focus())
-    total = f"共 {data['count']} 个工单{conditions}"
+        return Result(f"没有找到符合条件的工单{args.spelled}。", data, focus=Focus())
+    total = f"共 {data['count']} 个工单{args.spelled}"
     if args.group_by:
         return _grouped(args, finding.groups_of(found, args.group_by), total, data)
     if not shown:
