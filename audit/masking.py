@@ -2,9 +2,11 @@
 
 import logging
 import re
+from functools import cache
 from typing import Any
 
 from django.conf import settings
+from django.core.signals import setting_changed
 
 MASK = "••••••"
 
@@ -34,11 +36,19 @@ _SECRETS = re.compile(
 )
 
 
+@cache
+def _known_secrets() -> list[str]:
+    values = (getattr(settings, name, "") for name in _SECRET_SETTINGS)
+    return [secret for secret in values if len(secret) >= _SHORTEST_KNOWN]
+
+
+setting_changed.connect(lambda **_: _known_secrets.cache_clear(), weak=False)
+
+
 def mask(text: str) -> str:
     text = text.replace("\0", "\ufffd")  # PostgreSQL cannot store it
-    for name in _SECRET_SETTINGS:
-        if len(secret := getattr(settings, name, "")) >= _SHORTEST_KNOWN:
-            text = text.replace(secret, MASK)
+    for secret in _known_secrets():
+        text = text.replace(secret, MASK)
     return _SECRETS.sub(lambda found: f"{found[found.lastindex or 0]}{MASK}", text)
 
 

@@ -61,10 +61,9 @@ def _latest(by: Call) -> list[Asset]:
 
 def just_uploaded(by: Call) -> list[Asset]:
     """Since the conversation last finished with something: an earlier file was meant for that."""
-    since = timezone.now() - JUST_BEFORE
-    if by.conversation is None or by.mandate or not handouts.has_saved_since(by.developer, since):
+    if by.conversation is None or by.mandate:
         return []
-    recent = list(handouts.uploads(by.developer, by.session, since))
+    recent = handouts.unused_uploads(by.developer, by.session, timezone.now() - JUST_BEFORE)
     if recent:
         finished = by.conversation.messages.filter(status__in=[Status.DONE, Status.CHAT])
         for at in finished.order_by("-number").values_list("at", flat=True)[:1]:

@@ -18,7 +18,7 @@ from mindspace.models import Artifact, Asset, Handout, Kind, Version
 UPLOADED = (Kind.INPUT_IMAGE, Kind.INPUT_FILE)
 
 
-def _assets(owner: Developer, session: str | None, **listed_as: object) -> QuerySet[Asset]:
+def _assets(owner: Developer | int, session: str | None, **listed_as: object) -> QuerySet[Asset]:
     """Newest first. With no session, from the whole of the owner's space."""
     owned = Asset.objects.filter(owner=owner).select_related("current")
     if session is not None:
@@ -46,19 +46,20 @@ def newest(owner: Developer, session: str | None, most: int) -> list[Asset]:
     return list(_assets(owner, session)[:most])
 
 
-def uploads(
-    owner: Developer, session: str | None, since: datetime | None = None
-) -> QuerySet[Asset]:
-    """Newest first. With `since`, only those that nobody has been given yet."""
-    uploaded = _assets(owner, session, kind__in=UPLOADED) if session else _assets(owner, None)
-    if since is None:
-        return uploaded
+def uploads(owner: Developer | int, session: str | None) -> QuerySet[Asset]:
+    """Newest first."""
+    return _assets(owner, session, kind__in=UPLOADED) if session else _assets(owner, None)
+
+
+def unused_uploads(owner: Developer, session: str | None, since: datetime) -> list[Asset]:
+    """Those that nobody has been given yet, newest first."""
+    return _unused(owner.pk, session, since) if _saved_since(owner.pk, since) else []
+
+
+@compiled
+def _unused(owner: int, session: str, since: datetime) -> QuerySet[Asset]:
     given = Handout.objects.values("key")
-    return uploaded.filter(created_at__gt=since).exclude(current__key__in=given)
-
-
-def has_saved_since(owner: Developer, since: datetime) -> bool:
-    return bool(_saved_since(owner.pk, since))
+    return uploads(owner, session).filter(created_at__gt=since).exclude(current__key__in=given)
 
 
 @compiled

@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from accounts.actor import Actor
 from accounts.errors import Denied
+from audit.compiled import insert
 from audit.origin import Origin
 from audit.trail import image, record
 from audit.transactions import exclusive
@@ -18,7 +19,7 @@ def store(by: Origin, row: R) -> R:
     row.sandbox = by.in_sandbox
     if isinstance(by, Actor) and row.author_id is None:
         row.author = by.developer
-    row.save()
+    insert(row)
     changed(by, row)
     return row
 

@@ -33,4 +33,3 @@ with chdir(_folder), patch.dict(os.environ, SERVER_URLS):  # away from any .env
 
 EMBEDDED_DATABASE["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-SERVESTATIC_AUTOREFRESH = True  # or every test client would list all static files first

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import onnx
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from torch.nn.functional import cross_entropy
@@ -92,6 +93,9 @@ def save(members: list[Marker], vocabulary: Vocabulary, path: Path) -> None:
         dynamic_axes={"inputs": {1: "tokens"}},
         dynamo=False,
     )
+    # Bytes are read three times as fast. With seven bits, every processor sums them alike.
+    kinds = ["LSTM", "MatMul", "Gather"]
+    quantize_dynamic(path, path, kinds, per_channel=True, reduce_range=True)
     model = onnx.load(path)
     onnx.helper.set_model_props(model, {"vocabulary": json.dumps(asdict(vocabulary))})
     for node in model.graph.node:
