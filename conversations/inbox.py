@@ -1,16 +1,19 @@
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from accounts.models import Developer
+from audit.compiled import compiled
 from audit.transactions import exclusive
 from conversations.models import Conversation
 
 
 def inbox_of(developer: Developer) -> Conversation:
     """Where 铸渊 says what answers no sentence."""
-    inbox, _ = Conversation.objects.get_or_create(
-        owner=developer, is_inbox=True, defaults={"title": "铸渊的通知"}
-    )
-    return inbox
+    for inbox in _inboxes(developer.pk):
+        return inbox
+    return developer.conversations.get_or_create(is_inbox=True, defaults={"title": "铸渊的通知"})[0]
+
+
+_inboxes = compiled(lambda owner: Conversation.objects.filter(owner=owner, is_inbox=True))
 
 
 def standing_id(developer: Developer, key: str) -> UUID:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
 from accounts import access
@@ -86,6 +87,11 @@ class Operation:
     @property
     def is_dangerous(self) -> bool:
         return self.confirm is not None and self.also_for is None
+
+    @cached_property
+    def always_confirms(self) -> bool:
+        """Unless `confirm` is declared to give None for some arguments."""
+        return self.is_dangerous and get_type_hints(self.confirm).get("return", Preview) is Preview
 
     def admit(self, developer: Developer) -> None:
         try:

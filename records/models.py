@@ -33,9 +33,14 @@ class Record(models.Model):
     @classmethod
     def visible_to(cls, developer: Developer) -> models.QuerySet[Self]:
         """Where every read starts: the real rows and, in the sandbox, one's own practice."""
+        return cls.visible_to_key(developer.pk, in_sandbox=developer.in_sandbox)
+
+    @classmethod
+    def visible_to_key(cls, reader: int, *, in_sandbox: bool) -> models.QuerySet[Self]:
+        """The same for a compiled query, which takes plain values."""
         rows = models.Q(sandbox=False)
-        if developer.in_sandbox:
-            rows |= models.Q(author=developer)
+        if in_sandbox:
+            rows |= models.Q(author=reader)
         return cls._default_manager.filter(rows, deleted=False)
 
     @classmethod

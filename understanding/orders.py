@@ -116,7 +116,11 @@ def _releasing(said: Values) -> Orders:
 
 
 def _telling(said: Values) -> Orders:
-    text = given(content=said.text("content"), title=said.text("title"))
+    """也告诉肥猫 passes on what was said last. The confirmation shows it."""
+    earlier = said.context.last.arguments if said.context.last else {}
+    passed_on = said.context.remark or earlier.get("content") or earlier.get("note")
+    content = said.text("content") or (passed_on if said.leans and not said.context.asked else None)
+    text = given(content=content, title=said.text("title"))
     targets = said.people("person", "target") or [""]
     return [("create_broadcast", text | given(target=each)) for each in targets]
 

@@ -20,12 +20,6 @@ MOST_PARTS = 8  # more than this is a pasted document
 # How sure a reading has to be to be acted on. docs/figures.md says what that trades.
 SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.8, 0.4, 0.5, 0.1
 SURE_TO_LIST_ALL = 0.7
-# These show what they would do and wait for 确认执行, so a slip costs less.
-_CONFIRMED = (
-    *("delete_ticket", "create_broadcast", "deploy_to_production", "confirm_preview"),
-    *("rollback_deployment", "revert_operation", "set_permission_level", "publish_page"),
-    *("invite_member", "save_module", "set_approvers", "import_tickets", "run_directive"),
-)
 # Whichever way these fall, the speaker gets what they asked for.
 _HARMLESS = ("again", "wants", "sort", "files", "mine", "note", "description")
 _SCRAP = re.compile(r"[一-鿿]|\d{1,3}")
@@ -73,7 +67,7 @@ def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
         if not orders and (whole := completed(found, said)):
             found, continues = whole, True
         left_over = [*said.all("unmet"), *said.surplus]
-        is_sure &= sureness(part) >= _needed(part, found) and not (left_over or _is_suspect(said))
+        is_sure &= sureness(part) >= _needed(said, found) and not (left_over or _is_suspect(said))
         orders = joined(orders, found, to_all="all" in part.flags)
         undone, context = undone + left_over, _after(found, orders, context)
     understood = Understanding(undone=tuple(undone), continues=continues)
@@ -119,13 +113,15 @@ def _is_suspect(said: Values) -> bool:
     return is_write_meant and bool(singles_one_out or has_scrap or asks_if_done)
 
 
-def _needed(part: Part, found: list[Reading]) -> float:
+def _needed(said: Values, found: list[Reading]) -> float:
+    part = said.part
     if found == [Reading("query_tickets")]:  # which is what any half-heard question comes to
         return SURE_TO_LIST_ALL
     if part.is_how or not is_write(part.kind):
         return SURE_TO_READ
     will_ask = not found[0].arguments and {"title", "content"} & {*ROLES_OF[part.kind]}
-    return SURE_TO_CONFIRM if part.kind in _CONFIRMED or will_ask else SURE_TO_WRITE
+    will_confirm = part.kind in said.context.confirmed or "by_filter" in found[0].arguments
+    return SURE_TO_CONFIRM if will_confirm or will_ask else SURE_TO_WRITE
 
 
 def _talk(said: Values) -> Understanding:

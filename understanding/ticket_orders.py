@@ -32,7 +32,18 @@ def _label_in_view(said: Values) -> str | None:
     return labels[0] if labels and said.leans and said.part.kind in LISTS else None
 
 
-def _filters(said: Values) -> Arguments:
+def _topic(said: Values, about: list[str]) -> Arguments:
+    """征文的单子 are those with that label, if the team has one, and else those that say it."""
+    matching, label = said.context.backlog.matching, said.one("tagged")
+    if label and not about and not matching({"label": label}) and matching({"keyword": label}):
+        return {"keyword": label}
+    if not label and len(about) == 1 and matching({"label": about[0]}):
+        return {"label": about[0]}
+    return {"keyword": " ".join(about), "label": label or _label_in_view(said)}
+
+
+def _filters(said: Values, *topic: str) -> Arguments:
+    about = [*said.all("about"), *topic]
     flags, idle = said.flags, said.one("idle")
     length = idle and times.length_of(idle)
     is_anonymous = not said.context.speaker and "me" in (flags.get("of"), flags.get("by"))
@@ -40,11 +51,10 @@ def _filters(said: Values) -> Arguments:
         status=flags.get("is"),
         priority=flags.get("prio"),
         module=said.only(said.modules("in")),
-        keyword=" ".join(said.all("about")),
         mine="mine" in flags or is_anonymous or None,
         assignee=said.person("of", "assignee"),
         author=said.person("by", "author"),
-        label=said.one("tagged") or _label_in_view(said),
+        **_topic(said, about),
         due="overdue" if "overdue" in flags else said.period("due_in", "due"),
         created=said.period("created", "created", LATELY),
         closed=said.period("closed", "closed", LATELY),
@@ -94,17 +104,25 @@ def listing(said: Values) -> Orders:
         if people := {filters.get("assignee"), filters.get("author")} - {None}:
             earlier = {k: v for k, v in earlier.items() if k != "mine" and v not in people}
         filters = earlier | filters
-    return [(operation, filters | given(sort=flags.get("sort"), group_by=flags.get("group_by")))]
+    filters |= given(sort=flags.get("sort"), group_by=flags.get("group_by"))
+    several = dict.fromkeys(said.digits("prio")) if "prio" in flags else {}  # P0和P1
+    return [(operation, filters | {"priority": f"P{n}"}) for n in several] or [(operation, filters)]
 
 
 def chosen(said: Values) -> tuple[list[int | str], bool]:
     """The tickets that a write is about, and whether a filter or a range chose them."""
     context, in_view = said.context, list(said.context.focus.tickets)
     left_out = said.tickets("except", "ticket")
-    if named := said.tickets("ticket", "ticket"):
-        is_range = any(map(tickets.is_range, said.all("ticket")))
-        return [each for each in named if each not in left_out], is_range
-    filters, is_group = _filters(said), "all" in said.flags or bool(left_out)
+    words = said.all("ticket")
+    is_topic = (
+        "all" in said.flags and len(words) == 1 and tickets.counted(words[0], context) is None
+    )
+    if words and not is_topic:
+        named = said.tickets("ticket", "ticket")
+        return [each for each in named if each not in left_out], any(map(tickets.is_range, words))
+    heard = (said.flags.get("prio"), said.flags.get("priority"))
+    said.surplus += [f"P{n}" for n in said.digits("prio") if heard[0] and f"P{n}" not in heard]
+    filters, is_group = _filters(said, *words), "all" in said.flags or bool(left_out)
     earlier = (
         _earlier_filters(context) if is_group and (not filters or "again" in said.flags) else {}
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from understanding.folding import squeeze
 from understanding.numbers import in_digits
@@ -15,6 +16,8 @@ _PLACES = re.compile(r"第(\d{1,3})个?[、和,]?第?(\d{1,3})个?")
 ENOUGH = 0.5  # of the words have to stand in the title
 RETOLD = 0.6
 MARGIN = 0.2  # by which the best title has to lead
+
+_squeezed = lru_cache(maxsize=2000)(squeeze)  # the same titles are looked through again and again
 
 
 def is_range(words: str) -> bool:
@@ -44,7 +47,7 @@ def counted(words: str, context: Context) -> list[int] | None:
 
 def titled(words: str, context: Context) -> tuple[list[Titled], bool]:
     """The tickets whose titles fit best, and whether they fit well."""
-    fits = {each: fit(words, each.title) for each in context.backlog.resembling(words)}
+    fits = {each: fit(words[:200], each.title) for each in context.backlog.resembling(words)}
     best = max(fits.values(), default=0)
     close = sorted((t for t in fits if fits[t] > max(best - MARGIN, 0)), key=lambda t: -fits[t])
     return _likeliest(close, context), best >= ENOUGH and len(words) > 1
@@ -58,7 +61,7 @@ def retold(text: str, context: Context) -> Titled | None:
 
 def fit(words: str, title: str) -> float:
     """The share of the words' characters that stand in the title, more so beside a neighbour."""
-    said, title = squeeze(words), squeeze(title)
+    said, title = _squeezed(words), _squeezed(title)
     paired = {n + step for n in range(len(said) - 1) if said[n : n + 2] in title for step in (0, 1)}
     alone = sum(c in title for n, c in enumerate(said) if n not in paired and not c.isascii())
     return (len(paired) + alone / 2) / len(said) if paired else float(bool(said) and said in title)

@@ -239,7 +239,7 @@ def times_of(words: str, now: datetime, earlier: datetime | None = None) -> list
     evening = at + timedelta(hours=12)
     if at > now:
         return [at]
-    if clock and not part and hour < 12 and evening > now and "每" not in words:
+    if clock and not part and 0 < hour < 12 and evening > now and "每" not in words:
         return [evening] if day or evening - now < EVENING_IS_NEAR else [evening, at + timedelta(1)]
     recurs = not day or "每" in words or (start == now.date() and "周" in _plain(words))
     return [at + timedelta(7 if "周" in _plain(words) else 1) if recurs else at]

@@ -108,7 +108,7 @@ class Backlog(Protocol):
         """Those that `query_tickets` would list."""
 
     def present(self, number: int, field: str) -> str | None:
-        """A ticket's `due`, `priority` or `assignee__number`."""
+        """A ticket's `due`, `priority` or `assignee`."""
 
     def reminders(self) -> Sequence[Titled]: ...
 
@@ -135,6 +135,7 @@ class Context:
     asked: str = ""  # the argument of `last` that was asked for
     made: int | None = None  # the number of the record that `last` made
     entry: int | None = None  # the audit entry of `last`
+    confirmed: frozenset[str] = frozenset()  # the operations that wait for 确认执行
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,10 @@ _QUOTES = {"“": "”", "「": "」", '"': '"', "‘": "’", "『": "』", "�
 _SIGN = r"""[^\w\s,，.。:：;；、!！?？~～“”「」"‘’『』《》]"""
 _SIGNS_BEFORE, _SIGNS_AFTER = re.compile(rf"{_SIGN}{{0,9}}$"), re.compile(rf"(?: ?{_SIGN})*")
 _JUST_SAID = re.compile("(刚才|上面)?[这那]一?(句话?|段话|话)")
-_SPELLED = {"priority": r"(?<![a-z])p ?(\d)", "level": r"(?:level ?|lv?)(\d)|(\d)级"}
+_SPELLED = {
+    **dict.fromkeys(("priority", "prio"), r"(?<![a-z])p ?(\d)"),
+    "level": r"(?:level ?|lv?)(\d)|(\d)级",
+}
 
 
 class Values:
@@ -40,18 +43,22 @@ class Values:
 
     def _spelled(self) -> dict[str, str]:
         """The network picks among the values that exist, so it would take P9 for one of them."""
-        plain = list(fold(self.message[: self.part.end]))
-        for span in (each for each in self.part.spans if each.role in FREE_TEXT):
-            plain[span.start : span.end] = " " * (span.end - span.start)
-        words, found = in_digits("".join(plain[self.part.start :])[:400]), {}
-        for flag, kind in (("priority", "priority"), ("prio", "priority"), ("level", "level")):
-            typed = ["".join(each.groups("")) for each in re.finditer(_SPELLED[kind], words)]
-            chosen = self.part.flags.get(flag, "")
-            if typed and chosen[-1:].isdigit() and chosen[-1] not in typed:
+        found = {}
+        for flag in self.part.flags.keys() & _SPELLED:
+            chosen, typed = self.part.flags[flag], self.digits(flag)
+            if typed and chosen[-1].isdigit() and chosen[-1] not in typed:
                 found[flag] = chosen[:-1] + typed[-1]
                 if found[flag] not in FLAGS[flag]:  # the gate refuses it, and says what exists
                     self.part.doubts.pop(flag, None)
         return found
+
+    def digits(self, flag: str) -> list[str]:
+        """Of each priority or level that is spelled out, but not in free text."""
+        plain = list(fold(self.message[: self.part.end]))
+        for span in (each for each in self.part.spans if each.role in FREE_TEXT):
+            plain[span.start : span.end] = " " * (span.end - span.start)
+        words = in_digits("".join(plain[self.part.start :])[:400])
+        return ["".join(each.groups("")) for each in re.finditer(_SPELLED[flag], words)]
 
     def before(self, role: str, length: int) -> str:
         """The words that lead up to a value."""
@@ -121,7 +128,7 @@ class Values:
             return owners[0] if len(owners) == 1 else None
         if context.person or len(focus.tickets) != 1:
             return context.person
-        assignee = context.backlog.present(focus.tickets[0], "assignee__number")
+        assignee = context.backlog.present(focus.tickets[0], "assignee")
         return assignee if assignee != context.speaker else None
 
     def person(self, role: str, argument: str) -> str | None:

@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import replace
+from uuid import UUID
 
+from django.db.models import QuerySet
 from pydantic import BaseModel
 
-from conversations.models import Conversation, Status
+from audit.compiled import compiled
+from conversations.models import Conversation, Message, Status
 from intents.gate import Verdict
 from intents.registry import OPERATIONS
 from understanding.types import NO_FOCUS, Focus, Reading
@@ -73,13 +76,18 @@ class Attention(BaseModel, frozen=True):
         """Under a notice about a ticket, 它 is that ticket."""
         if conversation.clock == self.clock:
             return self
-        pushed = conversation.messages.filter(number__gt=self.clock, speaker=None, status="")
-        for text in pushed.order_by("-number").values_list("text", flat=True)[:5]:
+        for (text,) in _pushed_since(conversation.pk, self.clock):
             if numbers := tuple(dict.fromkeys(map(int, re.findall(r"工单 #(\d{1,12})", text)))):
                 if numbers == self.latest.tickets:
                     break
                 return Attention(latest=Focus(numbers), listed=numbers, person=self.person)
         return self
+
+
+@compiled
+def _pushed_since(conversation: UUID, clock: int) -> QuerySet[Message, tuple[str]]:
+    later = Message.objects.filter(conversation=conversation, number__gt=clock)
+    return later.filter(speaker=None, status="").order_by("-number").values_list("text")[:5]
 
 
 def _names_tickets(arguments: dict[str, object]) -> bool:

@@ -24,7 +24,7 @@ from intents.listing import Paged, badge, link, page_of, table
 from intents.registry import Call, Result, operation
 from records import tickets
 from records.models import Ticket
-from records.shapes import attachment_data, plain, ticket_data
+from records.shapes import plain, ticket_data
 from records.tickets import finding, labels, wording
 from records.tickets.history import history_of
 from understanding.types import Focus
@@ -175,14 +175,15 @@ def _grouped(
 
 
 def _in_full(ticket: Ticket) -> Result:
-    notes = [{"author": note.author_name, "text": note.text} for note in ticket.notes.all()]
+    written = ticket.notes.all() if ticket.note_count else []
+    notes = [{"author": note.author_name, "text": note.text} for note in written]
     history = [vars(event) | {"at": plain(event.at)} for event in history_of(ticket)]
-    files = [attachment_data(file) for file in ticket.files.all()]
-    data = ticket_data(ticket) | {"notes": notes, "history": history, "files": files}
+    card = tickets.ticket_card(ticket)
+    data = ticket_data(ticket) | {"notes": notes, "history": history, "files": card["files"]}
     latest = {"notes": notes[-SHOWN_ON_CARD:], "history": history[-SHOWN_ON_CARD:]}
     return Result(
         f"{ticket}现在是{wording.standing_of(ticket)}。",
         {"count": 1, "results": [data]},
-        tickets.ticket_card(ticket) | latest,
+        card | latest,
         Focus((ticket.pk,)),
     )

@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.errors import NotFound
 from accounts.models import Developer, Module
 from accounts.names import Misnamed
+from audit.compiled import compiled
 from audit.days import Period
 from audit.search import matching
 from records.models import Labelling, Ticket
@@ -118,11 +119,22 @@ def groups_of(tickets: QuerySet[Ticket], grouping: str) -> list[Group]:
     return sorted(groups, key=lambda group: order.index(group.name))
 
 
+def numbered(reader: Developer, number: int) -> Ticket | None:
+    found = number < 2**31 and _numbered(number, reader.pk, in_sandbox=reader.in_sandbox)
+    return found[0] if found else None
+
+
+@compiled
+def _numbered(number: int, reader: int, *, in_sandbox: bool) -> QuerySet[Ticket]:
+    visible = Ticket.visible_to_key(reader, in_sandbox=in_sandbox)
+    return visible.filter(pk=number).select_related(*SHOWN_WITH_IT)
+
+
 def find_ticket(reader: Developer, number: int) -> Ticket:
     """Someone else's sandbox ticket looks the same as a missing one."""
-    tickets = search(reader)
-    if ticket := tickets.filter(pk=number).first():
+    if ticket := numbered(reader, number):
         return ticket
+    tickets = search(reader)
     missing = f"没有找到工单 #{number}。"
     if nearest := tickets.filter(pk__lt=number).first() or tickets.last():
         raise Misnamed(f"{missing}编号最接近的是{nearest}，是它吗？", str(number), str(nearest.pk))

@@ -1,12 +1,15 @@
 """What has happened to a ticket, read from the audit: the changes, never the sentences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from django.db.models import ForeignKey
+from django.db.models import ForeignKey, QuerySet
 
 from accounts.models import Developer, Module
+from audit.compiled import compiled
 from audit.models import Entry
 from audit.trail import Image, target_of
 from records.models import Attachment, Note, Ticket
@@ -27,12 +30,8 @@ def history_of(ticket: Ticket, *, with_additions: bool = True) -> list[Event]:
     """Oldest first. `with_additions` tells of notes and files too, without their content."""
     author = ticket.author.number if ticket.author else None
     events = [Event(ticket.created_at, ticket.author_name, author, "提交了工单")]
-    entries = Entry.objects.filter(target=target_of(ticket), before__isnull=False)
-    rows: dict[Any, Any] = {
-        Developer: Developer.objects.in_bulk(),
-        Module: Module.objects.in_bulk(),
-    }
-    for entry in reversed(entries.defer("sentence", "summary", "arguments")[:MOST_EVENTS]):
+    rows = cache(lambda model: model.objects.in_bulk())
+    for entry in reversed(_changes(target_of(ticket))):
         before, after = entry.before or {}, entry.after or {}
         changed = {name: value for name, value in after.items() if value != before.get(name)}
         if not with_additions:
@@ -50,14 +49,21 @@ def history_of(ticket: Ticket, *, with_additions: bool = True) -> list[Event]:
     return events
 
 
-def _values(image: Image, rows: dict[Any, dict[int, Any]]) -> dict[str, Any]:
+@compiled
+def _changes(target: str) -> QuerySet[Entry]:
+    entries = Entry.objects.filter(target=target, before__isnull=False)
+    return entries.defer("sentence", "summary", "arguments")[:MOST_EVENTS]
+
+
+def _values(image: Image, rows: Callable[[Any], dict[int, Any]]) -> dict[str, Any]:
     """Without a query for each person or module. One that has since gone keeps only its key."""
     values = {}
     for column, value in image.items():
         field: Any = Ticket._meta.get_field(column)
         if isinstance(field, ForeignKey) and value is not None:
             model: Any = field.related_model
-            values[field.name] = rows.get(model, {}).get(value) or model(pk=value)
+            named = rows(model).get(value) if model in (Developer, Module) else None
+            values[field.name] = named or model(pk=value)
         else:
             values[field.name] = field.to_python(value)
     return values

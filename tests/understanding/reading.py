@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from guanghu.demo.team import MANAGER, NEWCOMERS
+from intents.context import confirmed
 from understanding.reader import is_write, understand
 from understanding.types import NO_FOCUS, Context, Directory, Reading
 
@@ -24,6 +25,7 @@ class NoRecords:
 def understood(text, focus=NO_FOCUS, directory=DIRECTORY, **more):
     if focus.tickets:
         more.setdefault("last", Reading("query_tickets"))
+    more["confirmed"] = confirmed()
     return understand(text, Context(directory, WEDNESDAY, NoRecords(), "TCS-0002", focus, **more))
 
 
