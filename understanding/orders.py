@@ -37,7 +37,8 @@ def _period(said: Values) -> str | None:
 
 def _someone(said: Values) -> str | None:
     """Everybody is the same as nobody in particular."""
-    return said.only([each for each in said.people("person", "dev_id") if each != "ALL"])
+    person = said.person("person", "dev_id")
+    return None if person == "ALL" else person
 
 
 def _module(said: Values) -> Any:

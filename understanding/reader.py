@@ -20,6 +20,7 @@ MOST_PARTS = 8  # more than this is a pasted document
 # How sure a reading has to be to be acted on. docs/figures.md says what that trades.
 SURE_TO_WRITE, SURE_TO_CONFIRM, SURE_TO_READ, WORTH_ASKING = 0.8, 0.4, 0.5, 0.1
 SURE_TO_LIST_ALL = 0.7
+_EACH_APART = ("set_permission_level", "share_file", "update_dev_status", "create_report")
 # Whichever way these fall, the speaker gets what they asked for.
 _HARMLESS = ("again", "wants", "sort", "files", "mine", "note", "description")
 _SCRAP = re.compile(r"[一-鿿]|\d{1,3}")
@@ -69,7 +70,7 @@ def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
         left_over = [*said.all("unmet"), *said.surplus]
         is_sure &= sureness(part) >= _needed(said, found) and not (left_over or _is_suspect(said))
         orders = joined(orders, found, to_all="all" in part.flags)
-        undone, context = undone + left_over, _after(found, orders, context)
+        undone, context = undone + left_over + said.skipped, _after(found, orders, context)
     understood = Understanding(undone=tuple(undone), continues=continues)
     if is_sure:
         return replace(understood, orders=tuple(orders))
@@ -80,7 +81,8 @@ def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
 
 def _one_at_a_time(part: Part) -> list[Part]:
     """桔子和Awen手上各有什么 is two questions."""
-    for role in () if is_write(part.kind) else ("of", "by", "in", "person", "module"):
+    roles = ("person",) if part.kind in _EACH_APART else ()
+    for role in roles if is_write(part.kind) else ("of", "by", "in", "person", "module"):
         if len(several := [span for span in part.spans if span.role == role]) > 1:
             others = [span for span in part.spans if span.role != role]
             return [replace(part, spans=[*others, span]) for span in several[:MOST_PARTS]]

@@ -134,6 +134,8 @@ def chosen(said: Values) -> tuple[list[int | str], bool]:
         matching = [each for each in matching if each.number not in left_out]
         numbers: list[int | str] = [each.number for each in matching]
         if matching and (is_group or len(matching) == 1):
+            shown = [] if filters else in_view
+            said.skipped += [f"已完成的 #{n}" for n in shown if n not in (*numbers, *left_out)]
             return numbers, bool(filters or left_out) or not {*numbers} <= {*in_view}
         if len(in_view) == 1 and in_view[0] in numbers:
             return [in_view[0]], False

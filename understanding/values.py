@@ -40,6 +40,7 @@ class Values:
         self.leans = bool(part.flags.keys() & {"again", "fix"})  # on the order before it
         self.unclear: Unclear | None = None
         self.surplus: list[str] = []  # marked, and yet in no argument
+        self.skipped: list[str] = []  # what a group held, and the order rightly leaves alone
 
     def _spelled(self) -> dict[str, str]:
         """The network picks among the values that exist, so it would take P9 for one of them."""
@@ -132,7 +133,9 @@ class Values:
         return assignee if assignee != context.speaker else None
 
     def person(self, role: str, argument: str) -> str | None:
-        return self.only(self.people(role, argument))
+        first, *others = self.people(role, argument) or [""]
+        self.surplus += [dict(self.context.directory.people).get(each, each) for each in others]
+        return first or None
 
     def modules(self, role: str) -> list[str]:
         rows = self.context.directory.modules

@@ -43,6 +43,7 @@ class Exchange:
         self.conversation = conversation
         self.door = door
         self.text = text
+        self.order_text = text  # or the earlier sentence that this one completes
         self.memory = Memory.model_validate(conversation.memory)
         self.replies: list[Message] = []
         self.outcomes: list[tuple[Message, Any]] = []

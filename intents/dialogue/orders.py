@@ -36,6 +36,7 @@ def _run(exchange: Exchange, queue: OrderQueue, token: str | None) -> Verdict | 
         questions.ask_about(exchange, queue, order.unclear)
         return None
     # The audit shows the order together with the answer that completed it.
+    exchange.order_text = queue.sentence
     sentence = " → ".join(dict.fromkeys([queue.sentence, exchange.text]))
     by = Call.of(
         exchange.developer, queue.door, sentence=sentence, conversation=exchange.conversation

@@ -110,7 +110,8 @@ def _attempt(said: Said, text: str) -> Turn:
             thinking.give_up(conversation, interrupted)
         thinking.set_alarm(exchange)
         message.took = time.monotonic() - said.arrived
-        return exchange.store(message, **titles.after_turn(conversation, text, exchange.replies))
+        title = titles.after_turn(conversation, exchange.order_text, exchange.replies)
+        return exchange.store(message, **title)
 
 
 def _admit(said: Said) -> tuple[Conversation, bool]:

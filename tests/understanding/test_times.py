@@ -79,3 +79,7 @@ def test_no_words_raise_an_error(words):
     assert day is None or day.year > 0
     assert not period or period == "..".join(sorted(period.split("..")))
     assert len(times_of(words, WEDNESDAY)) <= 2
+
+
+def test_midnight_is_never_noon():
+    assert times_of("零点", datetime(2027, 1, 6, 2, 30)) == [datetime(2027, 1, 7)]

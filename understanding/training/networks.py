@@ -58,7 +58,7 @@ class Words(nn.Module):
         ids = inputs[..., :3]
         if self.training:  # so that it learns to do without a word that it has not met
             chance = torch.rand(*ids.shape[:2], 1)
-            ids = ids * (chance > torch.tensor([0.05, 0.25, 0.03]))
+            ids = ids * (chance > torch.tensor([0.08, 0.35, 0.05]))
         tables = (self.words, self.pairs, self.sounds)
         parts = [table(ids[..., n]) for n, table in enumerate(tables)]
         tokens = self.drop(torch.cat([*parts, self.situation(inputs)], -1))

@@ -58,6 +58,8 @@ class Varier:
         self.orders_of: dict[Directory, list[Example]] = defaultdict(list)
         for order in self.orders:
             self.orders_of[order.directory].append(order)
+        chat = (each for each in examples if [part.kind for part in each.parts] == ["chat"])
+        self.remarks = [e.text for e in chat if 3 < len(e.text) < 20 and not e.parts[0].spans]
         # Short and bare, so that a frame around it still makes sense.
         self.bare = [
             e
@@ -94,7 +96,26 @@ class Varier:
         more = [self.random.choice(made)() for _ in range(len(self.examples) * 5 // 8)]
         # Single sentences are many, and less like working talk.
         kept = [each for each in self.examples if not each.is_single or self._chance(0.4)]
-        return [self._retyped(self._revalued(e)) for e in [*map(self._moved, kept), *more]]
+        plain = [*map(self._moved, kept), *more]
+        return [self._retyped(self._with_remark(self._revalued(each))) for each in plain]
+
+    def _with_remark(self, example: Example) -> Example:
+        """People say why, or how they feel, around an order."""
+        text, first, last = example.text, example.parts[0], example.parts[-1]
+        if first.kind not in OPERATIONS or last.kind not in OPERATIONS or not self._chance(0.14):
+            return example
+        free = [span for part in example.parts for span in part.spans if span.role in FREE_TEXT]
+        remark, pause = self.random.choice(self.remarks), self.random.choice("，，。 ")
+        if self._chance(0.5) and all(span.end < len(text) - 1 for span in free):
+            text += pause + remark
+            parts = (*example.parts[:-1], replace(last, end=len(text)))
+        elif all(span.start > 1 for span in free):
+            text = remark + pause + text
+            head, *rest = (_shifted(part, len(remark) + 1) for part in example.parts)
+            parts = (replace(head, start=0), *rest)
+        else:
+            return example
+        return replace(example, text=text, parts=parts)
 
     def _composed(self) -> Example:
         return self._moved(self.composer.example(self.random.choice(self.examples).directory))

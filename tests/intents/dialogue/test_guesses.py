@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from understanding.types import Reading
@@ -53,3 +55,19 @@ def test_what_the_person_may_not_do_is_not_offered(api, guessing):
     guessing(VAGUE, Reading("delete_ticket", {"ticket": 2}))
     answer = api("小草莓", level=1).say(VAGUE)
     assert answer["status"] == "chat" and "删工单" not in answer["reply"]
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments", "shown"),
+    [
+        ("query_tickets", {"created": "last_week", "author": "DEV-002"}, ["上周（", "肥猫"]),
+        ("query_tickets", {"due": "overdue", "group_by": "assignee"}, ["已逾期", "负责人"]),
+        ("set_reminder", {"at": "2099-01-05T15:00", "repeat": "daily"}, ["1月5日", "每天"]),
+        ("set_approvers", {"channel": "男频", "approvers": ["DEV-010"]}, ["桔子"]),
+        ("help", {"topic": "delete_ticket"}, ["删工单"]),
+    ],
+)
+def test_a_guess_is_shown_in_words(boss, guessing, operation, arguments, shown):
+    guessing("那个弄一下", Reading(operation, arguments))
+    reply = boss.say("那个弄一下")["reply"]
+    assert [each for each in shown if each not in reply] == [] and not re.search("[A-Za-z]", reply)

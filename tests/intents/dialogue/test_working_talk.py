@@ -192,3 +192,56 @@ def test_a_complaint_that_is_known_is_offered_as_a_comment(boss, written):
     assert "#4" in boss.say("救命啊目录页打不开！！")["reply"]
     boss.say("是")
     assert written() == ["create_ticket", "update_ticket"]
+
+
+def numbers_in(answer):
+    return sorted(row["id"] for each in answer["operations"] for row in each["data"]["results"])
+
+
+def test_a_topic_is_a_label_where_there_is_one_and_else_a_word(boss):
+    boss.data("create_ticket", title="征文页面打不开")
+    assert numbers_in(boss.say("征文相关的工单有哪些")) == [4]
+    boss.data("update_ticket", ticket=2, add_labels=["征文"])
+    answer = boss.say("征文相关的工单有哪些")
+    assert numbers_in(answer) == [2] and "标签「征文」" in answer["reply"]
+
+
+def test_all_tickets_of_a_topic_change_and_not_just_the_likeliest(boss):
+    for title in ("征文页面打不开", "征文的奖品还没定"):
+        boss.data("create_ticket", title=title)
+    assert boss.say("征文的单子都关了")["status"] == "confirm"
+    boss.say("确认执行")
+    assert closed() == [4, 5]
+
+
+def test_two_priorities_are_both_listed(boss):
+    for number, priority in enumerate(["P0", "P1", "P2"], 1):
+        boss.data("update_ticket", ticket=number, priority=priority, note="重排")
+    assert numbers_in(boss.say("还有哪些P0和P1没关")) == [1, 2]
+
+
+def test_a_finished_ticket_that_a_change_to_the_list_passes_over_is_named(boss):
+    boss.data("update_tickets", tickets=[1, 2], add_labels=["移动端"])
+    boss.data("update_ticket", ticket=2, status="已完成")
+    boss.say("带移动端标签的有哪些")
+    assert "已完成的 #2" in boss.say("这些都改成P0")["reply"]
+    assert list(Ticket.objects.filter(priority="P0").values_list("pk", flat=True)) == [1]
+
+
+def test_each_of_several_people_gets_a_confirmation(boss):
+    assert boss.say("把肥猫和桔子都升级为执行者")["status"] == "confirm"
+    assert boss.say("确认执行")["status"] == "confirm"
+    boss.say("确认执行")
+    assert {each.level for each in Developer.objects.filter(name__in=["肥猫", "桔子"])} == {2}
+
+
+def test_what_was_just_written_can_be_passed_on(boss):
+    boss.say("给 #2 加备注：周五再看")
+    answer = boss.say("也告诉肥猫")
+    assert (answer["status"], answer["arguments"]["content"]) == ("confirm", "周五再看")
+
+
+def test_a_conversation_is_named_after_the_order_and_not_the_answer_to_a_question(boss):
+    boss.say("把工单关了")
+    boss.say("2号")
+    assert Conversation.objects.get(pk=boss.conversation).title == "把工单关了"
