@@ -10,10 +10,19 @@ from understanding.folding import fold
 from understanding.numbers import in_digits
 
 _FILLER = re.compile(
-    r"每1?个?(工作日|天|日)?|工作日|天天|周1[到至]周?5|的时候|左右|[之以]?[前内]|[之以]?后|最[晚迟]|截[止至]|为止"
+    r"每1?个?(工作日|天|日)?|工作日|天天|的时候|左右|[之以]?[前内]|[之以]?后|最[晚迟]|截[止至]|为止"
     r"|以来|到期|准时|或者?|开始|[\s,到在的就整钟份里起是过再等]"
 )
-_SAME_AS = {"星期": "周", "礼拜": "周", "today": "今天", "tomorrow": "明天", "tonight": "今晚"}
+_OTHER_WORDS = """
+星期=周 礼拜=周 today=今天 tomorrow=明天 yesterday=昨天 tonight=今晚 eod=下班 eow=这周
+monday=周一 tuesday=周二 wednesday=周三 thursday=周四 friday=周五 saturday=周六 sunday=周日
+this=这 next=下 last=上 week=周 month=月 every=每 每逢=每 今夜=今晚 昨夜=昨晚 晚饭=晚上 睡前=晚上
+黄昏=傍晚 午后=下午 晌午=中午 清晨=早上 清早=早上 一上班=上班 中旬=中 月尾=月底 月最后一天=月底
+元旦=1月1号 俩=两个 几日=几天 到现在=以来 今明两天=今天到明天 明后天=明天到后天
+"""
+_SAME_AS = dict(each.split("=") for each in _OTHER_WORDS.split())
+_ALIKE = re.compile(f"({'|'.join(_SAME_AS)})(?: (?=[a-z]))?")
+_YEARS = {"去": -1, "今": 0, "明": 1}
 _DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "当": 0, "明": 1, "后": 2, "大后": 3}
 _SHIFTS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _SHIFT = "(上上|下下|上|下|这|本)1?个?"
@@ -73,7 +82,7 @@ def _with_part_of_day(clock: re.Match[str]) -> str:
 
 def _plain(words: str) -> str:
     spelled = re.sub(r"(\d{1,2})(:\d\d)? ?([ap])m", _with_part_of_day, fold(words))
-    weeks = re.sub("|".join(_SAME_AS), lambda found: _SAME_AS[found[0]], spelled)
+    weeks = _ALIKE.sub(lambda found: _SAME_AS[found[1]], spelled)
     # 周五三点 is not 53 o'clock.
     days = re.sub(
         "(?<=周)[一二三四五六日天]",
@@ -92,8 +101,9 @@ def _weekday(found: re.Match[str], today: date, ahead: bool) -> date:
 
 
 def _dated(found: re.Match[str], today: date, ahead: bool) -> date:
-    if found[1]:
-        return date(int(found[1]), int(found[2]), int(found[3]))
+    if year := found[1]:
+        in_full = today.year + _YEARS[year] if year in _YEARS else int(year)
+        return date(in_full, int(found[2]), int(found[3]))
     days = [date(today.year + n, int(found[2]), int(found[3])) for n in (-1, 0, 1)]
     return min(days, key=lambda day: abs(day - today - timedelta(168 if ahead else -168)))
 
@@ -115,7 +125,7 @@ def _end_of_week(found: re.Match[str], today: date, ahead: bool) -> date:
 
 
 _DAY_FORMS: dict[str, Callable[[re.Match[str], date, bool], date]] = {
-    r"(?:(\d{4})[-/.年])?(\d{1,2})[-/.月](\d{1,2})(?![\d点小天个])[号日]?": _dated,
+    r"(?:(\d{4}|[去今明])[-/.年])?(\d{1,2})[-/.月](\d{1,2})(?![\d点小天个])[号日]?": _dated,
     rf"(?:{_SHIFT})?周(?:周)?([1-7末])": _weekday,
     rf"(?:{_SHIFT}(?=月)|(\d{{1,2}})(?=月))?(?:月([底末初中])|月?(\d{{1,2}})[号日])": _of_month,
     "(大前|大后|[前昨今当明后])(?:[天日]|儿个?|(?=[早晚晨]))": lambda m, today, _: (
@@ -160,7 +170,8 @@ def shift_of(words: str, before: str = "") -> timedelta | None:
 
 def day_of(words: str, today: date) -> date | None:
     """For a deadline, whose hour does not count."""
-    plain = _plain(words)
+    plain = re.sub(rf"^{_SHIFT}月(?=[内前]?$)", r"\g<0>底", _plain(words))
+    plain = re.sub(r"月\d\d?(?=前?$)", r"\g<0>号", plain)
     day, rest = _take_day(plain, today)
     if day is None and (length := length_of(words)):
         return today + timedelta(length.days)
@@ -172,6 +183,8 @@ def period_of(words: str, today: date, ahead: bool) -> str | None:
     """An empty string for a vague 最近, which narrows nothing."""
     plain = _plain(words)
     name = re.sub("1?个|1(?=周)|[内里的份]|以来|(?<=..)[日月]?报$", "", plain).replace("本", "这")
+    if plain.endswith("以来") and (days := _days_of(name, name, today, ahead)):
+        return f"{min(days)}..{today}"
     if name in _NAMED_PERIODS:
         return _NAMED_PERIODS[name]
     if _RECENTLY.fullmatch(name) and not ahead:
@@ -181,9 +194,11 @@ def period_of(words: str, today: date, ahead: bool) -> str | None:
 
 
 def _days_of(plain: str, name: str, today: date, ahead: bool) -> list[date]:
-    if month := re.fullmatch(rf"(\d\d?)月|{_SHIFT}月|今年", name):
-        if not month[1] and not month[2]:
-            return [date(today.year, 1, 1), date(today.year, 12, 31)]
+    if year := re.fullmatch("([去今明全])年|([去今])?年?([上下])半年", name):
+        january = date(today.year + _YEARS.get(year[1] or year[2], 0), 1, 1)
+        months = {"上": (1, 6), "下": (7, 12)}.get(year[3], (1, 12))
+        return [january.replace(month=months[0]), january + relativedelta(month=months[1], day=31)]
+    if month := re.fullmatch(rf"(\d\d?)月|{_SHIFT}月", name):
         back = (today.month - int(month[1])) % 12 if month[1] else -_SHIFTS[month[2]]
         return [today + relativedelta(months=-back, day=day) for day in (1, 31)]
     if quarter := re.fullmatch(rf"{_SHIFT}季度", name):
@@ -199,6 +214,8 @@ def _days_of(plain: str, name: str, today: date, ahead: bool) -> list[date]:
     second, rest = _take_day(rest, today, ahead)
     if not first or not _is_filler(re.sub("[和至~-]|2天", "", _PART_OF_DAY.sub("", rest))):
         return []
+    if second and second < first and re.search("[到至~-]周", plain):  # 周一到周五 is one week
+        second += timedelta(7)
     is_open_ended = re.search("前|内" if ahead else "以来|后|起|开始", rest)
     return [first, second or (today if is_open_ended else first)]
 
@@ -210,6 +227,11 @@ def times_of(words: str, now: datetime, earlier: datetime | None = None) -> list
     if earlier and _DIRECTION.match(words) and (shift := shift_of(words)):
         return [earlier + shift]
     now = now.replace(tzinfo=None)
+    words = re.sub("周一[到至]周?五", "工作日", words)
+    if (then := re.fullmatch("(.+)这个?(时候|时间|点)", words)) and (
+        day := day_of(then[1], now.date())
+    ):
+        return [datetime.combine(day, now.time())]
     day, rest = _take_day(_plain(words), now.date())
     part, clock = _PART_OF_DAY.search(rest), _CLOCK.search(rest)
     if len(_CLOCK.findall(rest)) > 1:
