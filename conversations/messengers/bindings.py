@@ -3,7 +3,6 @@
 import re
 from datetime import timedelta
 from typing import Any
-from unicodedata import normalize
 
 from django.dispatch import receiver
 from django.urls import reverse
@@ -15,6 +14,7 @@ from accounts.actor import Actor, acting
 from accounts.errors import Conflict, Invalid
 from accounts.models import Developer
 from accounts.people import locked_out
+from audit.folding import narrow
 from audit.trail import record
 from audit.transactions import exclusive
 from conversations.messengers.models import Binding, BindingCode
@@ -42,7 +42,7 @@ def has_code(developer: Developer) -> bool:
 
 def code_in(text: str) -> str:
     """The digits of a code, however it was typed; or nothing."""
-    found = _CODE.search(normalize("NFKC", text[:200]))
+    found = _CODE.search(narrow(text[:200]))
     return re.sub(r"\D", "", found[1]) if found else ""
 
 

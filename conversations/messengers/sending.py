@@ -34,8 +34,11 @@ def send(messenger: Messenger, letter: Letter, **more: str) -> None:
 
 
 def notify(developer: Developer, text: str, path: str) -> None:
+    """News that has just been relayed from its conversation is not sent again."""
     for binding in Binding.in_use().filter(developer=developer):
-        _send_unasked(binding, text, notes=[(mask(text), path)])
+        waiting = binding.messenger.service.jobs.filter(key=binding.their_id, starts=0)
+        if waiting.order_by("-pk").values_list("payload__relays", flat=True).first() != mask(text):
+            send(binding.messenger, _letter_to(binding, notes=[(mask(text), path)]))
 
 
 @receiver(posted)
@@ -44,16 +47,12 @@ def _relay(message: Message, **signal: Any) -> None:
     if not message.conversation.is_inbox:
         for binding in Binding.in_use().filter(chats=message.conversation_id):
             in_sandbox = binding.developer.in_sandbox
-            _send_unasked(binding, message.text, messages=[message.pk], sandbox=in_sandbox)
+            letter = _letter_to(binding, messages=[message.pk], sandbox=in_sandbox)
+            send(binding.messenger, letter, relays=mask(message.text))
 
 
-def _send_unasked(binding: Binding, text: str, **content: Any) -> None:
-    """News that is both posted in its conversation and told outside is sent once."""
-    messenger, gist = binding.messenger, mask(text)
-    waiting = messenger.service.jobs.filter(key=binding.their_id, starts=0).order_by("-pk")
-    if waiting.values_list("payload__relays", flat=True).first() != gist:
-        letter = Letter(to=Address(person=binding.their_id), binding=binding.pk, **content)
-        send(messenger, letter, relays=gist if letter.messages else "")
+def _letter_to(binding: Binding, **content: Any) -> Letter:
+    return Letter(to=Address(person=binding.their_id), binding=binding.pk, **content)
 
 
 def deliver(job: outbox.Job) -> None:

@@ -1,14 +1,18 @@
 import pytest
 
 from approvals.models import Release, State
-from audit.models import Entry, Outcome
-from conversations.messengers.models import TeamGroup
+from audit.models import Door, Entry, Outcome
+from conversations.messengers.models import MessengerChat, TeamGroup
 from conversations.notices import tell
+from integrations.models import Job
+from intents.dialogue import thinking
+from intents.dialogue.turn import Said, take_turn
 from intents.doors.messengers.answering import OPEN_TO_GROUPS
 from intents.doors.messengers.news import tell_groups
 from intents.registry import OPERATIONS
 from records.models import Ticket
 from tests.messengers.test_talking import picture
+from tests.support.doors import wait_until
 from tests.support.messengers import GROUP, only
 
 WORKING = {"level": 2, "environment": "production", "round": ""}
@@ -109,6 +113,35 @@ def test_a_private_question_is_not_repeated_when_it_is_dropped(bot, boss, then):
     bot.deliver(boss, then, GROUP)
     assert "小草莓" in bot.service.to(boss)[-1].text
     assert not any("小草莓" in each.text for each in bot.service.to(GROUP))
+
+
+def test_a_question_put_on_the_page_is_not_repeated_in_the_group(bot, boss, team):
+    bot.ask(boss, "查工单", GROUP)
+    chat = MessengerChat.objects.get(group=GROUP)
+    take_turn(Said(team("冰朔"), chat.pk, Door.CHAT, "把小草莓升级为执行者"))
+    bot.deliver(boss, "查工单", GROUP)
+    assert "小草莓" in bot.service.to(boss)[-1].text
+    assert not any("小草莓" in each.text for each in bot.service.to(GROUP))
+
+
+def test_a_private_question_outlasts_the_model_s_late_answer(
+    bot, boss, team, settings, monkeypatch
+):
+    settings.LLM_BASE_URL = "http://127.0.0.1/never-asked"
+    monkeypatch.setattr(thinking, "think_aside", lambda turn: None)  # it is still thinking
+    team("小草莓", level=1, round="")
+    bot.deliver(boss, "讲讲太阳系的八大行星", GROUP)
+    bot.deliver(boss, "把小草莓升级为执行者", GROUP)
+    wait_until(lambda: bot.settle() or not Job.objects.exists())
+    bot.ask(boss, "确认执行")
+    assert team("小草莓").level == 2
+
+
+def test_a_picture_sent_first_goes_onto_the_ticket_where_the_bot_says_to_go_on(bot, boss):
+    posts = bot.deliver(boss, "", GROUP, picture=picture())
+    (invitation,) = [each for each in posts if "一起放进去" in each.text]
+    bot.ask(boss, "建个工单：目录页白屏", GROUP if invitation.to == GROUP else "")
+    assert Ticket.objects.get().files.count() == 1
 
 
 def test_practice_and_notices_stay_out_of_the_group(bot, boss, team):

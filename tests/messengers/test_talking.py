@@ -186,6 +186,13 @@ def test_what_follows_later_from_a_sentence_comes_once(bot, me, team):
     assert [each.text for each in bot.after(announce)] == ["上线完成。"]
 
 
+def test_two_outcomes_in_the_same_words_both_come(bot, me):
+    bot.ask(me, "你好")
+    chat = MessengerChat.objects.get()
+    posts = bot.after(lambda: [post(chat.conversation, "导出好了。") for _ in range(2)])
+    assert [each.text for each in posts] == ["导出好了。"] * 2
+
+
 def test_a_long_notice_comes_whole_and_each_part_once(bot, me, team, monkeypatch):
     def second_fails(request):
         return Fault(503) if len(bot.service.posts) == 1 and next(tries) == 0 else None

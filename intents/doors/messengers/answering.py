@@ -10,8 +10,9 @@ from django.utils import timezone
 from conversations.messengers.letters import Letter, fits_a_group
 from conversations.messengers.models import Binding, MessengerChat, TeamGroup
 from conversations.messengers.sending import send
-from conversations.models import Message, Status
+from conversations.models import Conversation, Message, Status
 from integrations.messengers.interface import Address, Messenger
+from intents.dialogue.memory import Memory, Pending
 
 WAITING = (Status.ASK, Status.CONFIRM)
 
@@ -52,22 +53,29 @@ class Speaker:
         """Only for what anybody may read."""
         self._send(self.origin, notes=[(sentence, "")], is_for_anyone=True)
 
-    def answer(self, chat: MessengerChat, replies: Sequence[Message], sandbox: bool) -> None:
+    def was_asked_in_private(self, chat: MessengerChat) -> bool:
+        """Whether the chat waits on a question that was put aside, on the page or by the model."""
+        pending = pending_in(chat) if chat.group else None
+        return bool(pending and (chat.asked_aside_at or pending.queue.door != self.messenger.door))
+
+    def answer(
+        self, chat: MessengerChat, replies: Sequence[Message], sandbox: bool, private: bool = False
+    ) -> None:
         if not replies:
             return
         content = {"messages": [each.pk for each in replies], "sandbox": sandbox}
         in_group = self.group is not None and chat.group == self.origin.group
         # Practice is for its author alone.
-        openly = in_group and not sandbox and all(_is_open(each, chat) for each in replies)
+        openly = in_group and not (sandbox or private) and all(map(_is_open, replies))
         if openly:
             self._send(self.origin, **content)
         elif in_group:
             self.tell_where_they_spoke("这件事我私聊回复你了。")
         if not (openly and all(map(fits_a_group, replies))):
             self._send(self.origin.in_private, **content)
-        if chat.group:
-            asked_aside = not openly and any(each.status in WAITING for each in replies)
-            chat.asked_aside_at = timezone.now() if asked_aside else None
+        asks = any(each.status in WAITING for each in replies)
+        if chat.group and (asks or not pending_in(chat)):  # or another question still stands
+            chat.asked_aside_at = timezone.now() if asks and not openly else None
             chat.save(update_fields=["asked_aside_at"])
 
     def _send(self, to: Address, **content: Any) -> None:
@@ -77,8 +85,13 @@ class Speaker:
         send(self.messenger, Letter(to=to, **content))
 
 
-def _is_open(reply: Message, chat: MessengerChat) -> bool:
+def pending_in(chat: MessengerChat) -> Pending | None:
+    memory = Conversation.objects.values_list("memory", flat=True).get(pk=chat.pk)
+    return Memory.model_validate(memory).pending
+
+
+def _is_open(reply: Message) -> bool:
     if reply.operation:
         return reply.operation in OPEN_TO_GROUPS and reply.status != Status.DENIED
-    # Other words may repeat a private question, and the model's whatever it has read.
-    return chat.asked_aside_at is None and (reply.card or {}).get("kind") != "talk"
+    # The model's words may repeat whatever it has read.
+    return (reply.card or {}).get("kind") != "talk"

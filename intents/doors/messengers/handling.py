@@ -12,7 +12,7 @@ from accounts.errors import Conflict, Denied, Refusal
 from audit.transactions import exclusive, one_commit
 from conversations.inbox import standing_conversation
 from conversations.messengers.models import Binding, MessengerChat, TeamGroup
-from conversations.models import Conversation, Message
+from conversations.models import Message
 from integrations import outbox
 from integrations.messengers import MESSENGERS
 from integrations.messengers.interface import Incoming
@@ -20,7 +20,7 @@ from intents.dialogue import thinking
 from intents.dialogue.exchange import QUESTION_LIFETIME, Turn
 from intents.dialogue.turn import Said, take_turn
 from intents.doors.messengers import files, housekeeping
-from intents.doors.messengers.answering import WAITING, Speaker
+from intents.doors.messengers.answering import Speaker, pending_in
 
 INCOMING = outbox.Service("incoming", "飞书和钉钉的来信", slots=3)
 HANDLE, AWAIT_MODEL = "messenger.handle", "messenger.await_model"
@@ -69,16 +69,13 @@ def handle(job: outbox.Job) -> None:
 def _converse(speaker: Speaker, queued: QueuedMessage, job: outbox.Job) -> None:
     incoming = queued.incoming
     chat = _chat_of(speaker, incoming)
-    notes = files.take(speaker, queued.incoming, chat.conversation, may_wait=job.failures < 3)
+    notes = files.take(speaker, incoming, chat.conversation, may_wait=job.failures < 3)
     if not incoming.text:
         with exclusive():
-            if notes.sentences:
-                speaker.tell(*notes.sentences, *[KEPT] * notes.kept_any)
-            else:
-                (speaker.tell_where_they_spoke if speaker.group else speaker.tell)(GREETING)
+            _acknowledge(speaker, notes)
             outbox.finish(job)
         return
-    if queued.was_overtaken and _is_waiting(chat.conversation):
+    if queued.was_overtaken and pending_in(chat):
         raise Conflict(
             f"「{incoming.text[:40]}」这条消息来晚了。我怕把它错当成后一个问题的回答，所以没有办；"
             "还需要的话请再发一遍。"
@@ -86,6 +83,18 @@ def _converse(speaker: Speaker, queued: QueuedMessage, job: outbox.Job) -> None:
     turn = _take_turn(speaker, queued, chat, notes.sentences, job)
     if turn.for_model:
         thinking.think_aside(turn)
+
+
+def _acknowledge(speaker: Speaker, notes: files.Notes) -> None:
+    """A file waits in the chat where it was sent, so that is where they are asked to go on."""
+    onward = [KEPT] if notes.kept_any else [] if notes.sentences else [GREETING]
+    if not speaker.group:
+        speaker.tell(*notes.sentences, *onward)
+        return
+    if notes.sentences:
+        speaker.tell(*notes.sentences)
+    for sentence in onward:
+        speaker.tell_where_they_spoke(sentence)
 
 
 @one_commit
@@ -100,13 +109,14 @@ def _take_turn(
         sender_id=queued.key,
         button=queued.incoming.button,
     )
+    private = speaker.was_asked_in_private(chat)  # the replies may repeat that question
     turn = take_turn(said)
     with exclusive():
         if not Binding.objects.filter(pk=chat.binding_id).exists():
             raise Denied("这个账号刚刚解绑了，这条消息没有办。")
         if notes:
             speaker.tell(*notes)
-        speaker.answer(chat, turn.replies, turn.conversation.owner.in_sandbox)
+        speaker.answer(chat, turn.replies, turn.conversation.owner.in_sandbox, private)
         if turn.for_model:
             after = {"chat": str(chat.pk), "after": turn.messages[-1].number}
             outbox.enqueue(AWAIT_MODEL, queued.key, job.payload | after, label="等大模型回答")
@@ -127,7 +137,7 @@ def await_model(job: outbox.Job) -> None:
         answer = answer.filter(number__lt=next_said.number)
     speaker = QueuedMessage.model_validate(job.payload).speaker
     with exclusive():
-        speaker.answer(chat, list(answer), speaker.in_sandbox)
+        speaker.answer(chat, list(answer), speaker.in_sandbox, speaker.was_asked_in_private(chat))
         outbox.finish(job)
 
 
@@ -151,11 +161,6 @@ def _chat_of(speaker: Speaker, incoming: Incoming) -> MessengerChat:
     with exclusive():
         values = {"binding": binding, "group": where}
         return MessengerChat.objects.update_or_create(values, conversation=conversation)[0]
-
-
-def _is_waiting(conversation: Conversation) -> bool:
-    latest = conversation.messages.exclude(status="").order_by("-number").first()
-    return latest is not None and latest.status in WAITING
 
 
 def _with_our_names(speaker: Speaker, incoming: Incoming) -> str:
