@@ -76,7 +76,7 @@ def decide(by: Actor, release_id: int, decision: Approval.Decision, reason: str 
         if release.state == State.AWAITING_APPROVAL and not end_if_outdated(release):
             _answer(by, release, approval, decision, reason.strip())
             return release
-    too_late = Conflict(f"{release}现在是「{release.get_state_display()}」，不能授权或拒绝。")
+    too_late = Conflict(f"{release}现在是「{release.standing}」，不能授权或拒绝。")
     raise record_refusal(by, "decide_approval", too_late, about=about)
 
 
@@ -124,7 +124,7 @@ def resend(by: Actor, release_id: int) -> Release:
     with guarded_write(by, "resend_approval", admit=admit, about=about):
         release = _request(release_id)
         if release.state != State.AWAITING_APPROVAL:
-            raise Conflict(f"{release}现在是「{release.get_state_display()}」，不在等待授权。")
+            raise Conflict(f"{release}现在是「{release.standing}」，不在等待授权。")
         by.operation, by.arguments, by.counted = "resend_approval", {"deployId": release_id}, True
         record(by, by.operation, f"重发了授权请求：{release}", row=release)
         timeline.note(release, f"{by.name}重发了授权请求。")

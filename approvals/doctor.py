@@ -8,7 +8,7 @@ from accounts.errors import NotFound
 from accounts.models import Module
 from approvals.backends import PRACTICE_MODULE
 from approvals.models import Approver
-from approvals.sites import origins
+from approvals.sites import origins, upkeep
 from integrations import git, mirror
 from integrations.checkup import Finding, check, fault, fine, off
 
@@ -24,6 +24,10 @@ def releases() -> Iterator[Finding]:
     if settings.DEPLOY_BACKEND == "builtin":
         yield _site_repository()
         yield _site_names()
+        if lost := upkeep.lost():
+            yield fault(
+                f"存储里少了这些站点的文件：{'、'.join(lost)}。请从备份里找回 sites/ 下的内容。"
+            )
 
 
 def _site_names() -> Finding:

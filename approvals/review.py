@@ -181,7 +181,7 @@ def ask_for_waivers(by: Actor, release: Release, opening: str) -> list[Developer
 def require_waivable(finding: Finding) -> None:
     release = timeline.fresh(finding.release_id)
     if release.state != State.BLOCKED:
-        raise Conflict(f"{release}现在是「{release.get_state_display()}」，不需要豁免。")
+        raise Conflict(f"{release}现在是「{release.standing}」，不需要豁免。")
     if not finding.waivable:
         raise Conflict("没能检查完的项目不能豁免，请重新申请上线。")
     if release.findings.get(pk=finding.pk).waiver:

@@ -1,7 +1,6 @@
 """What a release brings: the module's commits since what is live, and the tickets that they fix."""
 
 import re
-import unicodedata
 from typing import Any
 
 from accounts import access
@@ -10,6 +9,7 @@ from accounts.errors import Denied
 from approvals.backends import backend_named
 from approvals.deployed import on_site
 from approvals.models import Release, Target
+from audit.folding import narrow
 from audit.masking import mask
 from audit.models import Door, Environment
 from integrations.git import Commit
@@ -41,7 +41,7 @@ def subject_of(commit: Commit) -> str:
 
 def fixed_by(message: str) -> list[int]:
     """The tickets that a commit's message says it fixes. A revert only quotes such words."""
-    text = "" if message.startswith('Revert "') else unicodedata.normalize("NFKC", message)
+    text = "" if message.startswith('Revert "') else narrow(message)
     claims = " ".join(claim["numbers"] for claim in _FIXES.finditer(text) if not claim["denied"])
     return list(dict.fromkeys(map(int, re.findall(r"\d+", claims))))[:MOST_TICKETS]
 

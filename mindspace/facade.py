@@ -27,7 +27,7 @@ from mindspace import (
     storage,
     texts,
 )
-from mindspace.models import Artifact, Asset, Kind, Page, Passage, Publication, Version
+from mindspace.models import Artifact, Asset, Handout, Kind, Page, Passage, Publication, Version
 from mindspace.service.calls import By, Person, served
 
 READ_SECONDS = 3  # a turn of the chat may be waiting
@@ -253,19 +253,15 @@ def sweep() -> int:
 @_write
 def lost() -> list[str]:
     """Whose files, and which, are listed though the store lacks their bytes."""
-    stored = set(storage.keys_under("users"))
     listed = [
-        Version.objects.values_list("key", "asset"),
-        Version.objects.exclude(thumbnail_key="").values_list("thumbnail_key", "asset"),
-        Publication.objects.values_list("key", "page__asset"),
+        Version.objects.values_list("key", "asset__owner__name", "asset"),
+        Version.objects.values_list("thumbnail_key", "asset__owner__name", "asset"),
+        Publication.objects.values_list("key", "page__asset__owner__name", "page__asset"),
+        Handout.objects.values_list("key", "owner__name", "pk"),
     ]
-    absent = {
-        asset
-        for key, asset in chain.from_iterable(listed)
-        if key not in stored and storage.stat(key) is None  # it may be newer than the listing
-    }
-    found = Asset.objects.select_related("owner").in_bulk(absent).values()
-    return [f"{asset.owner.name}的 {asset.pk}" for asset in found]
+    files = [(key, f"{owner}的 {pk}") for key, owner, pk in chain.from_iterable(listed) if key]
+    absent = storage.absent((key for key, _ in files), under="users")
+    return list(dict.fromkeys(file for key, file in files if key in absent))
 
 
 @served(timeout=20)

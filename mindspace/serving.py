@@ -13,6 +13,7 @@ from django.utils.http import content_disposition_header
 from accounts.errors import NotFound
 from audit.decoding import decode
 from mindspace import filetypes, storage, thumbnails
+from mindspace.limits import LARGEST_TEXT
 from mindspace.links import Variant
 from mindspace.models import Version
 
@@ -65,7 +66,7 @@ def serve(
     chunks = storage.stream(key)
     first = next(chunks, b"")  # a store that is down shows now, while there can still be an answer
     shown = variant != "original" and can_preview(mime_type)
-    label = _label(mime_type, key, shown)
+    label = _label(mime_type, key, size, shown)
     response = Stream(
         chain([first], chunks), size, label, filetypes.base_name(name), saved=not shown
     )
@@ -83,15 +84,19 @@ def _confine(response: HttpResponseBase, mime_type: str) -> HttpResponseBase:
     return response
 
 
-def _label(mime_type: str, key: str, shown: bool) -> str:
+def _label(mime_type: str, key: str, size: int, shown: bool) -> str:
     if mime_type == filetypes.SVG or not filetypes.is_text(mime_type):
         return mime_type
     # A script or stylesheet served as one would count as the site's own, under its policy.
     if mime_type.endswith(("javascript", "css")) or (shown and mime_type != filetypes.HTML):
         mime_type = "text/plain"
-    return f"{mime_type}; charset={_charset_of(key)}" if shown else mime_type
+    return f"{mime_type}; charset={_charset_of(key, size)}" if shown else mime_type
 
 
 @lru_cache(maxsize=1024)  # an object never changes
-def _charset_of(key: str) -> str:
-    return decode(storage.get(key)).charset
+def _charset_of(key: str, size: int) -> str:
+    """A very long text is judged by its first whole lines, so that memory stays bounded."""
+    if size <= LARGEST_TEXT:
+        return decode(storage.get(key)).charset
+    start = b"".join(storage.stream(key, range(LARGEST_TEXT)))
+    return decode(start.rpartition(b"\n")[0]).charset

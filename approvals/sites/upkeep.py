@@ -1,4 +1,4 @@
-"""Pruning old versions, and moving to the file store what an upgrade found in the database."""
+"""Tending the stored sites: pruning, finding losses, and an upgrade's move to the file store."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -18,7 +18,7 @@ from approvals.sites.export import export, storing
 from approvals.sites.origins import LINK_LIFE
 from approvals.sites.packing import in_packs, is_utf8
 from audit.transactions import exclusive
-from mindspace import orphans
+from mindspace import orphans, storage
 
 
 def prune() -> None:
@@ -68,6 +68,14 @@ def _is_deploying() -> bool:
 
 def _is_used(pack: str) -> bool:
     return VersionFile.objects.filter(blob__pack=pack).exists()
+
+
+def lost() -> list[str]:
+    """The modules that have a stored version whose bytes the file store lacks."""
+    packs = Blob.objects.exclude(pack="").values_list("pack", flat=True).distinct()
+    absent = storage.absent(packs, under="sites")
+    files = VersionFile.objects.filter(blob__pack__in=absent)
+    return sorted(files.values_list("version__module", flat=True).distinct())
 
 
 def carry_over() -> None:

@@ -1,5 +1,7 @@
 """The ways to a built-in site, and which of its files answers an address."""
 
+from posixpath import basename
+
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
@@ -124,7 +126,7 @@ def _answer(
     rows = version.files.filter(path__in=wanted).select_related("blob").defer("blob__content")
     files = {file.path: file for file in rows}
     if path := next((path for path in choices if path in files), None):
-        is_folder = path.endswith(ENTRY_PAGE) and not address.endswith((ENTRY_PAGE, "index"))
+        is_folder = basename(path) == ENTRY_PAGE and basename(address) not in (ENTRY_PAGE, "index")
         if is_folder and not request.path.endswith("/"):  # or its relative links would miss
             return HttpResponseRedirect(request.get_full_path(force_append_slash=True))
         return send(request, version, files[path], confined)

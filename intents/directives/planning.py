@@ -119,8 +119,9 @@ class Planner:
         return Planned(number, written, f"⚠️ {preview.question}{facts}", order, shown=shown)
 
     def _hand_over(self, number: int, written: Written, why: str, words: str = "") -> Planned:
+        """Of half a step only its `words` are quoted: the other half may be for one person."""
         phase = f"（{written.phase}）" if written.phase else ""
-        source = f"来自指令 {self.instruction_id} 第 {number} 步{phase}：\n{written.whole}"
+        source = f"来自指令 {self.instruction_id} 第 {number} 步{phase}：\n{words or written.whole}"
         title = Truncator(words or written.text).chars(LONGEST_TITLE)
         ticket = Reading("create_ticket", {"title": title, "description": source[:LONGEST_MESSAGE]})
         return Planned(

@@ -25,7 +25,7 @@ def standing(directive: Directive) -> str:
     steps = list(directive.steps.all())
     total = len({step.number for step in steps})
     if directive.state == Directive.State.DONE:
-        handed = sum(step.state == Step.State.HANDED_OVER for step in steps)
+        handed = len({step.number for step in steps if step.state == Step.State.HANDED_OVER})
         among = f"，其中 {handed} 步转成了工单" if handed else ""
         return f"{directive}：执行完了，共 {total} 步{among}。"
     unfinished = (Step.State.PENDING, Step.State.UNDER_WAY, Step.State.FAILED)
@@ -54,7 +54,7 @@ def _is_private(step: Step) -> bool:
     """Everyone may read a receipt, and words for one person are for that person."""
     if step.operation == "create_broadcast":
         return bool(step.arguments.get("target", "ALL") != "ALL")
-    return step.operation in ("set_reminder", "nudge", "share_file")
+    return step.operation in ("set_reminder", "cancel_reminder", "nudge", "share_file")
 
 
 def _quote(step: Step, is_private: bool, is_halved: bool) -> str:

@@ -148,6 +148,8 @@ def _run(directive: Directive, step: Step) -> None:
     else:
         step.state = Step.State.HANDED_OVER if step.hands_over else Step.State.DONE
         step.outcome = result.reply
+        if result.card and result.card["kind"] == "link":  # a button that is still to be pressed
+            _say(directive, f"{step}：{result.reply}", result.card)
     step.entry = entry.id if entry else None
 
 

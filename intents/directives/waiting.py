@@ -11,7 +11,7 @@ from intents.models import Step
 from mindspace.jobs import FILES
 
 RELEASING = ("deploy_to_preview", "deploy_to_production", "rollback_deployment")
-FILING = ("create_report", "publish_page", "withdraw_page")
+FILING = ("create_report", "export_tickets", "publish_page", "withdraw_page")
 SOON, LATER = 1, 10  # seconds between looks at a program's work, and at a person's
 
 

@@ -3,7 +3,7 @@
 import errno
 import logging
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -105,3 +105,11 @@ def keys_under(prefix: str) -> Iterator[str]:
     yield from (f"{prefix}/{name}" for name in sorted(names))
     for folder in sorted(folders):
         yield from keys_under(f"{prefix}/{folder}")
+
+
+def absent(keys: Iterable[str], under: str) -> set[str]:
+    """Those that name no object. One listing spares a request for each."""
+    unlisted = set(keys)
+    if unlisted:
+        unlisted.difference_update(keys_under(under))
+    return {key for key in unlisted if stat(key) is None}

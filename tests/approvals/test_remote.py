@@ -70,3 +70,15 @@ def test_a_failed_fetch_is_named_without_the_secret_and_changes_no_site(
     assert said in told("小草莓") and said in refusal
     assert "s3cret" not in told("小草莓") + refusal + caplog.text
     assert crew.shows("一") and crew.shows("一", "preview")
+
+
+def test_a_remote_that_was_given_up_holds_up_no_release(crew, host, repository, settings):
+    settings.SITE_REMOTE = settings.SITE_REMOTE.replace("s3cret", "s3cret2")
+    fetch_sites()
+    run_jobs()
+    assert crew.owner.run("deploy_to_production", module=MODULE).status_code == 409
+
+    settings.SITE_REMOTE, settings.SITE_REPOSITORY = "", repository.folder
+    fetch_sites()
+
+    assert crew.publish().state == "published"

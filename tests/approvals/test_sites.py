@@ -64,6 +64,11 @@ def test_addresses_work_as_on_other_static_hosts(crew, show):
     assert (lost.status_code, lost.text) == (404, "迷路了")
 
 
+def test_a_folder_gets_its_slash_whatever_its_name_ends_in(crew, show):
+    site = show({"name-index/index.html": "人名索引"})
+    assert crew.open(f"{site}name-index").address == f"{site}name-index/"
+
+
 def test_a_single_page_app_gets_its_routes_but_not_its_missing_files(crew, show):
     entry = '<script src="/app.js"></script>'
     site = show({"index.html": entry, "app.js": "history.pushState()", "terms.html": "条款"})

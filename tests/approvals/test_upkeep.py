@@ -1,5 +1,6 @@
 """Pruning, and sites that an earlier release stored in the database."""
 
+from approvals import doctor
 from approvals.models import Blob, Version
 from approvals.tasks import tend_sites
 from mindspace import storage
@@ -31,6 +32,16 @@ def test_pruning_keeps_what_is_shown_and_every_version_that_a_rollback_can_reach
     crew.roll_back()
     crew.roll_back()
     assert crew.shows("一") and crew.site(address="logo.svg").text == "<svg/>"
+
+
+def test_the_doctor_names_a_site_whose_files_the_store_has_lost(crew):
+    crew.publish("一")
+    assert "fault" not in [finding.state for finding in doctor.releases()]
+
+    storage.delete(Blob.objects.first().pack)
+
+    (lost,) = [finding for finding in doctor.releases() if finding.state == "fault"]
+    assert MODULE in lost.sentence
 
 
 def test_sites_in_the_database_are_served_before_and_after_they_move_to_the_store(crew):

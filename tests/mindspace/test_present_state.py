@@ -7,7 +7,7 @@ import docx
 import pytest
 
 from conversations.models import Message
-from mindspace import facade
+from mindspace import facade, serving, storage
 from mindspace.models import Asset
 from tests.support.files import ok, refusal
 from tests.support.outbox import run_jobs
@@ -126,6 +126,15 @@ def test_a_gbk_page_is_read_and_previewed_as_it_was_written(files):
     page = files.upload("人物.html", html.encode("gbk"))
     assert ok(files.get(f"/pages/{page['pageId']}"))["html"] == html
     assert files.get(page["canonicalUrl"], params={"variant": "preview"}).text == html
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_a_very_long_text_is_previewed_without_being_held_whole(files, monkeypatch, encoding):
+    text = "春眠不觉晓\n" * 100
+    made = files.upload("稿.txt", text.encode(encoding))
+    monkeypatch.setattr(serving, "LARGEST_TEXT", 100)  # which cuts through a character
+    monkeypatch.delattr(storage, "get")
+    assert files.get(made["canonicalUrl"], params={"variant": "preview"}).text == text
 
 
 def test_a_word_file_has_a_preview_unless_it_is_none(files, visit):

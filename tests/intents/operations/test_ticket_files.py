@@ -2,8 +2,9 @@
 
 import pytest
 
+from mindspace import facade
 from mindspace.models import Handout, LooseObject, Version
-from mindspace.storage import stat
+from mindspace.storage import delete, stat
 from tests.support.doors import refusal
 from tests.support.files import Space, ok, picture
 from tests.support.state import notices_of
@@ -65,6 +66,17 @@ def test_undoing_takes_a_file_back_and_frees_what_nothing_holds(executor, space)
     executor.data("revert_operation")
     assert files_of(executor, 1) == [] and not Handout.objects.exists()
     assert stat(key) is None or LooseObject.objects.filter(key=key).exists()
+
+
+def test_a_shared_file_is_missed_even_if_its_owner_has_deleted_theirs(executor, space):
+    asset = space.upload("发版计划.md", "周五".encode())["assetId"]
+    executor.data("share_file", dev_id="肥猫")
+    ok(space.delete(f"/assets/{asset}"))
+    assert facade.lost() == []
+
+    delete(Handout.objects.get().key)
+
+    assert facade.lost() == [f"小草莓的 {Handout.objects.get().pk}"]
 
 
 def test_a_shared_file_opens_for_that_colleague_alone(executor, space, api, manager):
