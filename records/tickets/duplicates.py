@@ -31,7 +31,8 @@ def likely_original(ticket: Ticket) -> tuple[int, str] | None:
 
 @compiled
 def _open_before(number: int) -> QuerySet[Ticket, tuple[int, str]]:
-    still_open = Ticket.objects.filter(closed_at=None, sandbox=False, deleted=False, pk__lt=number)
+    earlier = Ticket.objects.filter(closed_at=None, sandbox=False, deleted=False, pk__lt=number)
+    still_open = earlier.exclude(status=Ticket.Status.DONE)  # an imported one may lack the date
     return still_open.values_list("pk", "title")[:LOOKED_AT]
 
 
