@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
 
 import torch
@@ -14,6 +15,7 @@ from understanding.tokens import Token, Vocabulary, pairs_of, tokenise
 from understanding.training.examples import Example
 
 IGNORED = -100  # by torch's cross entropy
+Row = tuple[Sequence[object], ...]  # what one message adds to each field of a batch
 
 
 @dataclass
@@ -45,7 +47,7 @@ def batches_of(
     examples: Sequence[Example], vocabulary: Vocabulary, random: Random, size: int = 640
 ) -> list[Batch]:
     """Messages of one length go together, about `size` tokens of them, so nothing is padded."""
-    by_length: dict[int, list[Batch]] = {}
+    by_length: dict[int, list[Row]] = {}
     for example in random.sample(examples, len(examples)):
         if tokens := tokenise(example.text, example.directory):
             by_length.setdefault(len(tokens), []).append(_encoded(example, tokens, vocabulary))
@@ -56,13 +58,11 @@ def batches_of(
     return random.sample(batches, len(batches))
 
 
-def _joined(rows: list[Batch]) -> Batch:
-    return Batch(
-        *(torch.cat(column) for column in zip(*(vars(r).values() for r in rows), strict=True))
-    )
+def _joined(rows: list[Row]) -> Batch:
+    return Batch(*(torch.tensor([*chain(*column)]) for column in zip(*rows, strict=True)))
 
 
-def _encoded(example: Example, tokens: list[Token], vocabulary: Vocabulary) -> Batch:
+def _encoded(example: Example, tokens: list[Token], vocabulary: Vocabulary) -> Row:
     starts, tags = [0] * len(tokens), [0] * len(tokens)
     labels: list[tuple[int, float, float, list[int]]] = []
     for part in example.parts:
@@ -98,5 +98,4 @@ def _encoded(example: Example, tokens: list[Token], vocabulary: Vocabulary) -> B
                 tags[n] = IGNORED
     kinds, urges, hows, all_flags = zip(*labels, strict=True)
     inputs = vocabulary.encode(tokens, example.last, example.asked)
-    tensors = [[inputs], [starts], [tags], kinds, list(map(float, urges)), hows, all_flags]
-    return Batch(*map(torch.tensor, tensors))
+    return [inputs], [starts], [tags], kinds, list(map(float, urges)), hows, all_flags
