@@ -42,6 +42,13 @@ def parts_of(entry: Entry) -> list[Entry]:
     return list(Entry.objects.filter(id__gt=entry.id, id__lte=entry.id + count).order_by("id"))
 
 
+def _whole_of(entry: Entry) -> int:
+    """The number of the heading that the entry is a part of, or else its own."""
+    heading = Entry.objects.filter(id__lte=entry.id, target="").order_by("-id").first()
+    is_part = heading and entry.id <= heading.id + (heading.after or {}).get(PARTS, 0)
+    return heading.id if heading and is_part else entry.id
+
+
 def latest_write(developer: Developer) -> Entry | None:
     """Passing over those that found nothing to change."""
     writes = Entry.objects.filter(actor=developer.number, counted__in=[True], outcome=Outcome.DONE)
@@ -63,8 +70,9 @@ def changes_of(entry: Entry) -> list[Change]:
     if not (declared and declared.undo and parts[0].target):
         raise Invalid(f"{entry}（{entry.summary}）不支持回滚。")
     reverts = Entry.objects.filter(operation="revert_operation", id__gt=entry.id)
-    if undone := reverts.filter(outcome=Outcome.DONE, arguments__entry=entry.id).first():
-        raise Conflict(f"{entry}已经在{undone}里回滚过了。")
+    overlapping = list({entry.id, _whole_of(entry), *(part.id for part in parts)})
+    if undone := reverts.filter(outcome=Outcome.DONE, arguments__entry__in=overlapping).first():
+        raise Conflict(f"{entry}的改动已经在{undone}里回滚过了。")
     rows = _rows_of(parts)
     return [_change_in(part, entry, rows.get(part.target)) for part in parts]
 

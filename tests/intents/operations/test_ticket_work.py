@@ -90,6 +90,12 @@ def test_a_likely_duplicate_is_filed_and_pointed_out(manager):
     assert "similar_to" not in manager.data("create_ticket", title="Bug：手机上封面模糊")
 
 
+def test_a_finished_ticket_without_a_date_is_no_original(manager):
+    manager.data("create_ticket", title="手机上章节目录错位")
+    Ticket.objects.update(status="已完成")  # as an import leaves it
+    assert "similar_to" not in manager.data("create_ticket", title="章节目录在手机上错位了")
+
+
 def test_closing_for_a_reason_and_reopening(boss):
     assert boss.data("update_ticket", ticket=1, resolution="不修")["status"] == "已完成"
     copy = boss.data("update_ticket", ticket=2, duplicate_of=3)
@@ -236,6 +242,17 @@ def test_several_change_as_one_write_with_one_notice_and_one_undo(boss, settings
     boss.data("revert_operation")
     assert real_state() == before
     assert len(notices_of("肥猫")) == 2
+
+
+@pytest.mark.parametrize("first, second", [(0, 1), (1, 0)])
+def test_a_change_is_undone_once_whether_as_a_whole_or_as_a_part(boss, first, second):
+    heading = last_entry().id + 1
+    boss.data("update_tickets", tickets=[1, 2], note="周五再看")
+    boss.data("revert_operation", entry=heading + first)
+    boss.data("update_ticket", ticket=1, note="后来的话")
+    before = real_state()
+    assert "回滚过了" in refusal(boss.run("revert_operation", entry=heading + second), 409)
+    assert real_state() == before
 
 
 def test_several_are_confirmed_if_they_are_many_or_came_from_a_filter(boss):
