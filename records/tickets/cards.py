@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
 from accounts.models import Developer
 from audit.compiled import compiled
@@ -46,9 +46,10 @@ def bring_up_to_date(messages: Iterable[Message]) -> None:
     cards = [each.card for each in messages if each.card and each.card["kind"] == "ticket"]
     tickets = Ticket.objects.select_related(*finding.SHOWN_WITH_IT)
     present = tickets.in_bulk({card["id"] for card in cards})
+    prefetch_related_objects([each for each in present.values() if each.file_count], "files")
     for card in cards:
         if ticket := present.get(card["id"]):
-            card.update(ticket_data(ticket), deleted=ticket.deleted)
+            card.update(_state_of(ticket))
 
 
 class Step(NamedTuple):

@@ -5,6 +5,7 @@ import pytest
 from mindspace import facade
 from mindspace.models import Handout, LooseObject, Version
 from mindspace.storage import delete, stat
+from records.tickets import cards
 from tests.support.doors import refusal
 from tests.support.files import Space, ok, picture
 from tests.support.state import notices_of
@@ -66,6 +67,13 @@ def test_undoing_takes_a_file_back_and_frees_what_nothing_holds(executor, space)
     executor.data("revert_operation")
     assert files_of(executor, 1) == [] and not Handout.objects.exists()
     assert stat(key) is None or LooseObject.objects.filter(key=key).exists()
+
+
+def test_an_old_card_shows_the_tickets_present_files(executor, space, visit, monkeypatch):
+    monkeypatch.setattr(cards, "redraw", lambda ticket: None)  # as for all but the newest cards
+    conversation = executor.say("提一个Bug：登录页白屏")["conversationId"]
+    executor.data("update_ticket", ticket=1, files=[space.upload("报错.txt")["assetId"]])
+    assert "报错.txt" in visit("小草莓").read(f"/chat/{conversation}")
 
 
 def test_a_shared_file_is_missed_even_if_its_owner_has_deleted_theirs(executor, space):
