@@ -16,6 +16,7 @@ from intents.registry import OPERATIONS, Call
 from records.tickets.telling import gathered
 
 PARTS = "entries"  # in a heading entry's `after`: how many of those that follow belong to it
+MOST_PARTS = 200  # every other writer waits meanwhile
 LOOKED_BACK = 20
 
 
@@ -44,9 +45,9 @@ def parts_of(entry: Entry) -> list[Entry]:
 
 def _whole_of(entry: Entry) -> int:
     """The number of the heading that the entry is a part of, or else its own."""
-    heading = Entry.objects.filter(id__lte=entry.id, target="").order_by("-id").first()
-    is_part = heading and entry.id <= heading.id + (heading.after or {}).get(PARTS, 0)
-    return heading.id if heading and is_part else entry.id
+    near = Entry.objects.filter(id__range=(entry.id - MOST_PARTS, entry.id), after__has_key=PARTS)
+    headings = near.values_list("id", "after")
+    return next((n for n, after in headings if entry.id <= n + after[PARTS]), entry.id)
 
 
 def latest_write(developer: Developer) -> Entry | None:

@@ -27,7 +27,7 @@ from intents.arguments import (
 from intents.attachments import Files
 from intents.operations.ticket_queries import PersonOrNobody, Priority, ticket_table
 from intents.registry import OPERATIONS, Call, Preview, Result, operation
-from intents.undoing import as_one
+from intents.undoing import MOST_PARTS, as_one
 from mindspace import handouts
 from records import rows, tickets
 from records.models import Ticket
@@ -38,7 +38,6 @@ from records.tickets.duplicates import likely_original
 from understanding.types import Focus
 
 MOST_UNCONFIRMED = 5
-MOST_AT_ONCE = 200  # every other writer waits meanwhile
 MOST_LISTED = 30
 NO_PRACTICE = "这不是练习，团队里的人会真的收到。"
 
@@ -70,7 +69,7 @@ class OneTicket(Arguments):
 
 class SeveralTickets(Arguments):
     tickets: list[Number] = Field(
-        title="工单编号", description="是哪几个工单？", min_length=1, max_length=MOST_AT_ONCE
+        title="工单编号", description="是哪几个工单？", min_length=1, max_length=MOST_PARTS
     )
     by_filter: bool = Field(False, title="按条件或范围选出")
 
