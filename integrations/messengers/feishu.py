@@ -178,9 +178,9 @@ class Feishu(Messenger):
             return answer
         if not isinstance(code, int):
             raise calls.unconfirmed(self.label, answer.status)
-        if code in TOO_FAST:
-            raise calls.slow_down(self.label)
         reason = (APP_ADVICE | CHAT_ADVICE).get(code) or str(answer.json.get("msg"))[:200]
+        if code in TOO_FAST or "too many request" in reason.lower():  # 9499 has other meanings
+            raise calls.slow_down(self.label)
         sentence = f"飞书没有接受（错误码 {code}）：{reason}"
         if code in STALE_TOKEN:
             raise calls.StaleToken(sentence)

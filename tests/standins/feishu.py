@@ -21,6 +21,7 @@ class Feishu(MessengerStandIn):
     sending = f"^{MESSAGES}(/[^/]+/reply)?$"
     throttles = [
         Fault(400, {"code": 230020, "msg": "This operation triggers the frequency limit."}),
+        Fault(400, {"code": 9499, "msg": "too many request"}),
         Fault(429, {"code": 99991400}, {"x-ogw-ratelimit-reset": 1}),
     ]
 
