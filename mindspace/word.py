@@ -11,6 +11,8 @@ from mindspace.models import Version
 
 LARGEST_UNPACKED = 50 * MIB
 MOST_COLUMNS = 63  # Word's own limit
+# python-docx reads no text inside these: tracked insertions and moves, content controls and fields.
+WRAPPERS = ("ins", "moveTo", "sdt", "sdtContent", "smartTag", "fldSimple")
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +44,9 @@ def read(content: bytes) -> list[Block]:
     if not _is_small(ZipFile(io.BytesIO(content))):
         return []
     document = docx.Document(io.BytesIO(content))
+    for wrapper in document.element.xpath("|".join(f"//w:{name}" for name in WRAPPERS)):
+        for child in list(wrapper):
+            wrapper.addprevious(child)
     headings = {s.style_id for s in document.styles if s.name.startswith(("Heading", "Title"))}
     blocks: list[Block] = []
     for block in document.iter_inner_content():

@@ -5,6 +5,8 @@ import zipfile
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from conversations.models import Message
 from mindspace import facade, serving, storage
@@ -148,6 +150,18 @@ def test_a_word_file_has_a_preview_unless_it_is_none(files, visit):
     browser = visit("冰朔")
     assert "第一章 <b>春眠</b> 肥猫" in browser.read(f"/mindspace/files/{whole['assetId']}")
     assert "要下载" in browser.read(f"/mindspace/files/{broken['assetId']}")
+
+
+def test_a_word_file_shows_tracked_insertions_and_content_controls(files, visit):
+    document, saved = docx.Document(), io.BytesIO()
+    document.add_paragraph("春眠")._p.append(
+        parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>不觉晓</w:t></w:r></w:ins>")
+    )
+    control = "<w:sdtPr/><w:sdtContent><w:p><w:r><w:t>第一章</w:t></w:r></w:p></w:sdtContent>"
+    document.element.body.insert(0, parse_xml(f"<w:sdt {nsdecls('w')}>{control}</w:sdt>"))
+    document.save(saved)
+    draft = files.upload("稿.docx", saved.getvalue())
+    assert "第一章 春眠不觉晓" in visit("冰朔").read(f"/mindspace/files/{draft['assetId']}")
 
 
 def test_a_lost_object_is_found_and_a_browser_is_told_in_a_page(files, folder):
