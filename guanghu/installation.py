@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import OperationalError, connection, connections
+from django.db import DatabaseError, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from accounts.errors import Refusal
@@ -75,6 +75,11 @@ def require_redis() -> None:
         raise CommandError(f"连不上 Redis，请检查 GUANGHU_REDIS_URL（{error}）") from None
 
 
+def _is_damaged(error: DatabaseError) -> bool:
+    name: str = getattr(error.__cause__, "sqlite_errorname", "")
+    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
 @contextmanager
 def _kept_open() -> Iterator[None]:
     """SQLite drops its shared index with the last connection, and a full disk bars a new one."""
@@ -123,3 +128,10 @@ class InstallationCommand(BaseCommand):
             )
             problem = f"数据库不可用，{cause}（{error}）"
             raise CommandError(mask(problem)) from None
+        except DatabaseError as error:
+            if not _is_damaged(error):
+                raise
+            raise CommandError(
+                f"数据库文件损坏了（{error}）。请停掉光湖，把 {settings.EMBEDDED_DATABASE['NAME']} "
+                "连同它的 -wal、-shm 文件挪到别处留着，再用 guanghu restore 从备份恢复。"
+            ) from None

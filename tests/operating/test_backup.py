@@ -58,6 +58,16 @@ def test_a_team_is_replaced_only_when_asked_and_is_kept(installation, backup):
     assert len(list(installation.folder.glob("replaced-*.tar.gz"))) == 1
 
 
+def test_a_damaged_database_is_named_with_the_way_to_restore(installation, backup):
+    (installation.folder / "guanghu.sqlite3").write_bytes(b"not a database" * 100)
+    said = installation.command("restore", str(backup), "--replace").stderr
+    assert "损坏" in said and "Traceback" not in said
+
+    for path in installation.folder.glob("guanghu.sqlite3*"):
+        path.unlink()
+    assert "审计链完整" in installation.output("restore", str(backup))
+
+
 def test_nothing_is_restored_under_a_running_server(installation, backup):
     installation.start()
     assert "还在运行" in installation.command("restore", str(backup), "--replace").stderr
