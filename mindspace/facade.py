@@ -27,6 +27,7 @@ from mindspace import (
     storage,
     texts,
 )
+from mindspace.handouts import UPLOADED
 from mindspace.models import Artifact, Asset, Handout, Kind, Page, Passage, Publication, Version
 from mindspace.service.calls import By, Person, served
 
@@ -204,9 +205,10 @@ def save(
     kind: Kind | None = None,
     message_id: str = "",
 ) -> File:
-    """A generated file. A repeated `run_id` gives the first one back, so a job may run twice.
+    """Generated, unless `kind` is an upload's. A repeated `run_id` gives the first one back.
 
-    A page that was generated under this name before, and published, gets its next version.
+    A published page of this name gets its next version: one that was generated anywhere, or for
+    an upload, one in its own package.
     """
     if run_id and (saved := _assets(owner).filter(versions__run_id=run_id).first()):
         return File.of(saved)
@@ -214,11 +216,10 @@ def save(
     with assets.drafted(owner, package, name, io.BytesIO(content)) as draft:
         draft.run_id = run_id
         kind = kind or filetypes.kind_of(draft.mime_type, generated=True)
-        generated = Artifact.objects.filter(
-            packages.ORIGINAL, kind=Kind.PUBLIC_HTML, package__owner=owner
-        )
+        near = Q(package=package) if kind in UPLOADED else Q(kind=Kind.PUBLIC_HTML)
+        listed = Artifact.objects.filter(packages.ORIGINAL, near, package__owner=owner)
         with access.writing(by):
-            earlier = _assets(owner).filter(pk__in=generated.values("asset"))
+            earlier = _assets(owner).filter(pk__in=listed.values("asset"))
             if old := assets.published_as(by, earlier, name):
                 asset = assets.add_version(by, old, draft)
                 if not package.artifacts.filter(asset=asset).exists():

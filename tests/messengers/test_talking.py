@@ -5,13 +5,15 @@ import pytest
 from PIL import Image
 
 from audit.models import Entry
+from audit.origin import the_system
 from conversations.messages import post
 from conversations.messengers.models import Binding, MessengerChat
 from conversations.models import Message
 from conversations.notices import tell, tell_outside
 from integrations.models import Job
 from intents.doors.messengers import files
-from mindspace.models import Asset, Package
+from mindspace import facade
+from mindspace.models import Asset, Package, Publication
 from records.models import Ticket
 from tests.standins import llm
 from tests.standins.server import Fault
@@ -107,6 +109,21 @@ def test_files_sent_first_go_onto_the_next_ticket(bot, me):
     assert "报错.txt" in bot.ask(me, file=("报错.txt", b'{"code": 500}')).text
     bot.ask(me, "建个工单：目录页白屏")
     assert Ticket.objects.get().files.count() == 2
+
+
+def test_a_corrected_page_keeps_its_url(bot, me):
+    for content in (b"old", b"new"):
+        bot.ask(me, file=("人物表.html", content))
+        bot.deliver(me, "把 人物表.html 公开发布")
+        bot.deliver(me, "确认执行")
+    assert Publication.objects.get().version.number == 2
+
+
+def test_an_upload_is_no_version_of_another_conversation_s_report(bot, me, team):
+    report = facade.save(the_system(), team("冰朔"), "other", "周报.html", b"report")
+    facade.publish(the_system(), team("冰朔"), report.page_id, 1)
+    bot.ask(me, file=("周报.html", b"something else"))
+    assert Asset.objects.get(pk=report.asset_id).current.number == 1
 
 
 @pytest.mark.parametrize(
