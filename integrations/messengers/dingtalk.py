@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import quote_plus
 
 from django.conf import settings
@@ -156,7 +157,7 @@ def _pieces(kind: str, content: Json) -> Iterator[str | Attachment]:
         case "text":
             yield content.get("content", "")
             if quoted := content.get("repliedMsg"):  # how a group hands over a file
-                within = _pieces(quoted.get("msgType", ""), quoted.get("content") or {})
+                within = _pieces(quoted.get("msgType", ""), _as_object(quoted.get("content")))
                 yield from (piece for piece in within if isinstance(piece, Attachment))
         case "audio":
             yield content.get("recognition") or ""
@@ -167,6 +168,13 @@ def _pieces(kind: str, content: Json) -> Iterator[str | Attachment]:
             for part in content.get("richText") or []:
                 yield part.get("text", "")
                 yield from _pieces("picture", part)
+
+
+def _as_object(content: object) -> Json:
+    """What is quoted may come as JSON in a string, or as bare words."""
+    with suppress(ValueError):
+        content = json.loads(content) if isinstance(content, str) else content
+    return content if isinstance(content, dict) else {}
 
 
 def _markdown(message: Outgoing, in_group: bool) -> Json:

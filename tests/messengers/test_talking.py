@@ -1,5 +1,6 @@
 import io
 import itertools
+import json
 
 import pytest
 from PIL import Image
@@ -172,6 +173,15 @@ def test_a_quoted_file_comes_along(bot, me):
     quoting = {"content": "建个工单：白屏", "repliedMsg": {"msgType": "file", "content": file}}
     bot.after(bot.service.message, me, "text", quoting)
     assert Ticket.objects.get().files.get().name == "报错.txt"
+
+
+@only("dingtalk")
+@pytest.mark.parametrize("is_file", [True, False])
+def test_a_quote_that_comes_as_a_string_does_not_lose_the_message(bot, me, is_file):
+    file = json.dumps({"downloadCode": bot.service.hold(b"trace"), "fileName": "报错.txt"})
+    quoted = {"msgType": "file" if is_file else "text", "content": file if is_file else "打不开"}
+    bot.after(bot.service.message, me, "text", {"content": "建个工单：白屏", "repliedMsg": quoted})
+    assert Ticket.objects.get().files.count() == is_file
 
 
 @only("feishu")
