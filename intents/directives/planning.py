@@ -9,6 +9,7 @@ from accounts.errors import Conflict, Invalid, Refusal
 from intents import confirmations, gate
 from intents.arguments import LONGEST_MESSAGE, LONGEST_TITLE, Missing
 from intents.describing import describe
+from intents.directives.progress import STAND_IN, is_for_one_person
 from intents.directives.reader import Written
 from intents.directives.recognition import RUN, read_sentence
 from intents.directives.steps import asked_by
@@ -32,15 +33,17 @@ class Planned:
     order: Reading | None = None
     hands_over: bool = False
     shown: str = ""
+    stand_in: str = ""
 
     def as_fields(self) -> dict[str, Any]:
         """Of its `Step`."""
+        skipped = {STAND_IN: self.stand_in} if self.stand_in else {}
         return {
             "number": self.number,
             "phase": self.written.phase,
             "text": self.written.whole,
             "operation": self.order.operation if self.order else "",
-            "arguments": self.order.arguments if self.order else {},
+            "arguments": self.order.arguments if self.order else skipped,
             "hands_over": self.hands_over,
             "shown": self.shown,
             "outcome": "" if self.order else self.explanation,
@@ -74,9 +77,12 @@ class Planner:
         return plan
 
     def _plan(self, number: int, written: Written) -> list[Planned]:
+        read = read_sentence(written.text, self.directory).orders
         if written.ticked:
-            return [Planned(number, written, "原文已经勾掉了，不执行。")]
-        _require_allowed(number, read_sentence(written.text, self.directory).orders)
+            private = (o.operation for o in read if is_for_one_person(o.operation, o.arguments))
+            stand_in = "、".join(OPERATIONS[name].label for name in private)
+            return [Planned(number, written, "原文已经勾掉了，不执行。", stand_in=stand_in)]
+        _require_allowed(number, read)
         asked = asked_by(written, self.directory)
         orders = asked.orders
         if [order.operation for order in orders] == ["submit_receipt"]:

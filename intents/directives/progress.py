@@ -1,5 +1,6 @@
 """How far a directive has come: in a sentence, as data, on its card and in its receipt."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.utils.text import Truncator
@@ -17,6 +18,7 @@ MARKS = {
     Step.State.FAILED: "❌",
 }
 LONGEST_QUOTE = 200
+STAND_IN = "stand_in"  # of a skipped step: what is quoted in place of private words
 
 
 def standing(directive: Directive) -> str:
@@ -50,16 +52,22 @@ def directive_data(directive: Directive) -> dict[str, Any]:
     }
 
 
-def _is_private(step: Step) -> bool:
+def is_for_one_person(operation: str, arguments: Mapping[str, Any]) -> bool:
     """Everyone may read a receipt, and words for one person are for that person."""
-    if step.operation == "create_broadcast":
-        return bool(step.arguments.get("target", "ALL") != "ALL")
-    return step.operation in ("set_reminder", "cancel_reminder", "nudge", "share_file")
+    if operation == "create_broadcast":
+        return bool(arguments.get("target", "ALL") != "ALL")
+    return operation in ("set_reminder", "cancel_reminder", "nudge", "share_file")
+
+
+def _is_private(step: Step) -> bool:
+    return is_for_one_person(step.operation, step.arguments)
 
 
 def _quote(step: Step, is_private: bool, is_halved: bool) -> str:
     if step.hands_over:
         return str(step.arguments["title"])
+    if not step.operation and STAND_IN in step.arguments:
+        return str(step.arguments[STAND_IN])
     if is_private or is_halved:  # a ✅ must not stand beside the words that were handed over
         return OPERATIONS[step.operation].label
     return step.text.partition("\n")[0]

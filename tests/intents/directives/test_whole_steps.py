@@ -61,6 +61,12 @@ def test_a_half_that_is_handed_over_does_not_quote_words_for_one_person(boss, re
     assert "共 1 步，其中 1 步转成了工单" in receipt().content and "稿费" not in receipt().content
 
 
+def test_words_for_one_person_stay_off_the_receipt_when_struck_out(boss):
+    carry_out(boss, "~~通知肥猫稿费涨了~~", "~~写SYSLOG：一~~")
+    assert states() == ["skipped"] * 2
+    assert "稿费" not in receipt().content and "写SYSLOG：一" in receipt().content
+
+
 def test_a_cancelled_reminders_words_stay_off_the_receipt(boss, read_as):
     reminder = boss.data("set_reminder", at="2099-01-02T10:00", content="谈稿费")
     read_as("cancel_reminder", reminder=reminder["id"])
