@@ -37,17 +37,19 @@ def as_one(by: Call, summary: str, parts: int) -> Iterator[None]:
 
 def parts_of(entry: Entry) -> list[Entry]:
     """One writer writes at a time, so a heading's parts are the entries right after it."""
-    count = 0 if entry.target else (entry.after or {}).get(PARTS)
-    if not count:
+    if not (count := _parts_in(entry)):
         return [entry]
     return list(Entry.objects.filter(id__gt=entry.id, id__lte=entry.id + count).order_by("id"))
+
+
+def _parts_in(entry: Entry) -> int:
+    return 0 if entry.target else int((entry.after or {}).get(PARTS, 0))
 
 
 def _whole_of(entry: Entry) -> int:
     """The number of the heading that the entry is a part of, or else its own."""
     near = Entry.objects.filter(id__range=(entry.id - MOST_PARTS, entry.id), after__has_key=PARTS)
-    headings = near.values_list("id", "after")
-    return next((n for n, after in headings if entry.id <= n + after[PARTS]), entry.id)
+    return next((each.id for each in near if entry.id <= each.id + _parts_in(each)), entry.id)
 
 
 def latest_write(developer: Developer) -> Entry | None:
