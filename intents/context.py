@@ -1,6 +1,6 @@
 """What the reader may look up, as one person can see it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -48,11 +48,12 @@ class VisibleBacklog:
             return recent
         return recent + _titled(_titles(tickets.search(self.reader, keyword=words[:60]))[:20])
 
-    def matching(self, filters: Mapping[str, Any]) -> list[Titled]:
+    def matching(self, filters: Mapping[str, Any], among: Sequence[int] = ()) -> list[Titled]:
         try:
             found = TicketFilters.parse(filters).found_by(self.reader)
         except Refusal:  # an unknown name fits no ticket
             return []
+        found = found.filter(pk__in=among) if among else found
         return _titled(_titles(found)[: LONGEST_RANGE + 1])  # one more than the gate takes
 
     def present(self, number: int, field: str) -> str | None:

@@ -71,12 +71,33 @@ def _earlier_filters(context: Context) -> Arguments:
     return {k: v for k, v in earlier if k not in ("ticket", "page", "group_by")}
 
 
+def _narrowed(said: Values, named: list[int | str], filters: Arguments) -> list[int | str]:
+    """1到9号里P3的. Of a single ticket, such words only describe it."""
+    if len(named) < 2 or not filters:
+        return named
+    among = [each for each in named if isinstance(each, int)]
+    fitting = {each.number for each in said.context.backlog.matching(filters, among)}
+    return [each for each in named if isinstance(each, str) or each in fitting]
+
+
+def _exported(said: Values) -> Arguments:
+    """An export takes filters or one ticket, so several that are named are left over."""
+    words = said.all("ticket")
+    numbers = [tickets.counted(each, said.context) for each in words]
+    if all(each is None for each in numbers):
+        return _filters(said, *words)
+    if len(numbers) == 1 and numbers[0] and len(numbers[0]) == 1:
+        return {"ticket": numbers[0][0]}
+    said.surplus += words
+    return _filters(said)
+
+
 def listing(said: Values) -> Orders:
     flags, context, operation = said.flags, said.context, said.part.kind
     if "next" in flags:
         earlier = _last(context, operation)
         return [(operation, earlier | {"page": earlier.get("page", 1) + 1})]
-    filters = _filters(said)
+    filters = _filters(said) if operation == "query_tickets" else _exported(said)
     said.surplus += said.all("except")
     if named := said.tickets("ticket", "ticket") if operation == "query_tickets" else []:
         words, doubt = said.all("ticket"), said.unclear
@@ -88,6 +109,8 @@ def listing(said: Values) -> Orders:
         ):
             said.unclear = None
             return [(operation, {"keyword": " ".join(words)})]
+        if any(map(tickets.is_range, words)):  # 1号和2号关了没 is about both, closed or not
+            named = _narrowed(said, named, filters) or named
         return [(operation, {"ticket": each}) for each in named]
     if "one" in flags:
         in_view = context.focus.tickets
@@ -118,8 +141,11 @@ def chosen(said: Values) -> tuple[list[int | str], bool]:
         "all" in said.flags and len(words) == 1 and tickets.counted(words[0], context) is None
     )
     if words and not is_topic:
-        named = said.tickets("ticket", "ticket")
-        return [each for each in named if each not in left_out], any(map(tickets.is_range, words))
+        named = [each for each in said.tickets("ticket", "ticket") if each not in left_out]
+        kept = _narrowed(said, named, _filters(said)) if len(named) > 1 else named
+        if named and not kept:
+            return [said.ask("ticket", said.message[said.part.start : said.part.end])], False
+        return kept, kept != named or any(map(tickets.is_range, words))
     heard = (said.flags.get("prio"), said.flags.get("priority"))
     said.surplus += [f"P{n}" for n in said.digits("prio") if heard[0] and f"P{n}" not in heard]
     filters, is_group = _filters(said, *words), "all" in said.flags or bool(left_out)

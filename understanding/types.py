@@ -104,8 +104,8 @@ class Backlog(Protocol):
     def resembling(self, words: str) -> Sequence[Titled]:
         """Some tickets whose titles may be meant by these words."""
 
-    def matching(self, filters: Mapping[str, Any]) -> Sequence[Titled]:
-        """Those that `query_tickets` would list."""
+    def matching(self, filters: Mapping[str, Any], among: Sequence[int] = ()) -> Sequence[Titled]:
+        """Those that `query_tickets` would list; of these numbers, if any are given."""
 
     def present(self, number: int, field: str) -> str | None:
         """A ticket's `due`, `priority` or `assignee`."""

@@ -1,0 +1,54 @@
+"""What plain code makes of a sentence that was marked rightly, whatever the network's weights."""
+
+import pytest
+
+from records.models import Ticket
+from routine.models import Reminder
+from understanding import marking
+from understanding.marks import Part, Span
+
+
+@pytest.fixture
+def marked(monkeypatch):
+    """`marked(text, kind, ("role", "words"), flag="value")` fixes the marks, and gives the text."""
+    fixed, mark = {}, marking.mark
+    monkeypatch.setattr(marking, "mark", lambda text, **more: fixed.get(text) or mark(text, **more))
+
+    def fix(text, kind, *spans, **flags):
+        places = [Span(role, text.index(w), text.index(w) + len(w)) for role, w in spans]
+        fixed[text] = [Part(kind, 0, len(text), places, flags)]
+        return text
+
+    return fix
+
+
+def closed():
+    return sorted(Ticket.objects.filter(status="已完成").values_list("pk", flat=True))
+
+
+def test_a_filter_narrows_the_tickets_that_were_named(boss, marked):
+    boss.data("update_tickets", tickets=[1, 3], priority="P3")
+    text = "1到2号里P3的都关了"
+    boss.say(marked(text, "update_ticket", ("ticket", "1到2"), status="已完成", prio="P3"))
+    boss.say("确认执行")
+    assert closed() == [1]
+
+
+def test_a_filter_that_fits_none_of_those_named_is_asked_about(boss, marked):
+    spans = ("ticket", "1"), ("ticket", "2"), ("of", "肥猫")
+    answer = boss.say(marked("1 2里肥猫的关了", "update_ticket", *spans, status="已完成"))
+    assert answer["status"] == "ask" and closed() == []
+
+
+def test_a_filter_narrows_the_tickets_that_were_asked_about(boss, marked):
+    boss.data("update_ticket", ticket=2, priority="P3")
+    answer = boss.say(marked("1到3号哪些是P3", "query_tickets", ("ticket", "1到3"), prio="P3"))
+    assert [each["arguments"] for each in answer["operations"]] == [{"ticket": 2}]
+
+
+def test_an_export_keeps_to_the_tickets_that_were_named(boss, marked):
+    for words, arguments in (("2", {"ticket": 2}), ("封面", {"keyword": "封面"})):
+        answer = boss.say(marked(f"导出{words}", "export_tickets", ("ticket", words)))
+        assert answer["arguments"] == arguments
+    answer = boss.say(marked("导出1到2号", "export_tickets", ("ticket", "1到2")))
+    assert answer["status"] == "ask" and "1到2" in answer["reply"]
