@@ -52,6 +52,10 @@ def _whole_of(entry: Entry) -> int:
     return next((each.id for each in near if entry.id <= each.id + _parts_in(each)), entry.id)
 
 
+def undoes_any(developer: Developer) -> bool:
+    return developer.is_manager and not developer.in_sandbox
+
+
 def latest_write(developer: Developer) -> Entry | None:
     """Passing over those that found nothing to change."""
     writes = Entry.objects.filter(actor=developer.number, counted__in=[True], outcome=Outcome.DONE)

@@ -249,8 +249,10 @@ def changing(said: Values) -> Orders:
         said.ask({"label": "add_labels"}.get(wanted, wanted), "")
     if len(numbers) > 1 or (by_filter and numbers):
         which = given(tickets=numbers, by_filter=by_filter or None)
-        return [("update_tickets", which | changes), *undoing]
-    return [("update_ticket", given(ticket=said.only(numbers)) | changes), *undoing]
+        change = ("update_tickets", which | changes)
+    else:
+        change = ("update_ticket", given(ticket=said.only(numbers)) | changes)
+    return [change, *undoing] if context.undoes_any else [*undoing, change]
 
 
 def deleting(said: Values) -> Orders:

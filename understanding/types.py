@@ -135,6 +135,7 @@ class Context:
     asked: str = ""  # the argument of `last` that was asked for
     made: int | None = None  # the number of the record that `last` made
     entry: int | None = None  # the audit entry of `last`
+    undoes_any: bool = False  # others may undo only their latest write, so before the next
     confirmed: frozenset[str] = frozenset()  # the operations that wait for 确认执行
 
 

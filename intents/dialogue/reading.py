@@ -1,5 +1,6 @@
 """How a message is read, in the chat and by the command that shows it."""
 
+from intents import undoing
 from intents.context import context_for
 from intents.dialogue.exchange import Exchange
 from intents.directives.recognition import recognise
@@ -27,6 +28,7 @@ def read(exchange: Exchange) -> Understanding:
         asked=pending.argument if pending else "",
         made=None if pending else attention.made,
         entry=None if pending else attention.entry,
+        undoes_any=undoing.undoes_any(exchange.developer),
     )
     return read_message(exchange.text, context)
 

@@ -34,12 +34,8 @@ def _entry_meant(by: Call, args: OneEntry) -> Entry:
     raise NotFound(f"没有第 {args.entry} 号操作。说「看审计记录」可以查编号。")
 
 
-def _undoes_anyones(by: Call) -> bool:
-    return by.developer.is_manager and not by.in_sandbox
-
-
 def _require_own_latest(by: Call, args: OneEntry) -> None:
-    if args.entry is None or _undoes_anyones(by):
+    if args.entry is None or undoing.undoes_any(by.developer):
         return
     latest = undoing.latest_write(by.developer)
     if latest is None or latest.id != args.entry:
@@ -50,7 +46,7 @@ def _require_own_latest(by: Call, args: OneEntry) -> None:
 def _permitted_changes(by: Call, entry: Entry) -> list[undoing.Change]:
     """One's own write is undone only if one could make that same change now."""
     changes = undoing.changes_of(entry)
-    if _undoes_anyones(by):
+    if undoing.undoes_any(by.developer):
         return changes
     if entry.environment != by.environment:
         way = "切到正式环境" if by.in_sandbox else "回沙箱"

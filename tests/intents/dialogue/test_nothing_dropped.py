@@ -52,3 +52,12 @@ def test_an_export_keeps_to_the_tickets_that_were_named(boss, marked):
         assert answer["arguments"] == arguments
     answer = boss.say(marked("导出1到2号", "export_tickets", ("ticket", "1到2")))
     assert answer["status"] == "ask" and "1到2" in answer["reply"]
+
+
+def test_an_executor_who_named_the_wrong_ticket_gets_it_back(executor, marked):
+    for title in ("目录错位", "封面模糊"):
+        executor.data("create_ticket", title=title)
+    executor.say("把1号工单关了")
+    executor.say(marked("不对 是2号", "update_ticket", ("ticket", "2"), fix="yes"))
+    executor.say("确认执行")
+    assert closed() == [2]
