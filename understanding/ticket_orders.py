@@ -5,7 +5,7 @@ from typing import Any
 
 from understanding import tickets, times
 from understanding.folding import squeeze
-from understanding.types import Context
+from understanding.types import Context, Reading
 from understanding.values import Values
 
 Arguments = dict[str, Any]
@@ -95,8 +95,8 @@ def _exported(said: Values) -> Arguments:
 def listing(said: Values) -> Orders:
     flags, context, operation = said.flags, said.context, said.part.kind
     if "next" in flags:
-        earlier = _last(context, operation)
-        return [(operation, earlier | {"page": earlier.get("page", 1) + 1})]
+        shown = context.paged or Reading(operation)
+        return [(shown.operation, shown.arguments | {"page": shown.arguments.get("page", 1) + 1})]
     filters = _filters(said) if operation == "query_tickets" else _exported(said)
     said.surplus += said.all("except")
     if named := said.tickets("ticket", "ticket") if operation == "query_tickets" else []:

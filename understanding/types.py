@@ -127,6 +127,7 @@ class Context:
     speaker: str | None = None
     focus: Focus = NO_FOCUS
     listed: tuple[int, ...] = ()  # a list stays in view while its tickets are dealt with
+    paged: Reading | None = None  # the list that 下一页 turns
     group: tuple[int, ...] = ()  # those that one message dealt with, each in its own way
     person: str | None = None  # 他 or 她
     remark: str = ""  # the message before, if it ordered nothing: 这句话

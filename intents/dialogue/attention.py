@@ -22,6 +22,7 @@ class Attention(BaseModel, frozen=True):
 
     latest: Focus = NO_FOCUS
     listed: tuple[int, ...] = ()
+    paged: Reading | None = None  # the last list that has pages
     group: tuple[int, ...] = ()  # those that the last message changed, or filed in a row
     person: str | None = None
     remark: str = ""  # the last message, if it ordered nothing
@@ -43,6 +44,8 @@ class Attention(BaseModel, frozen=True):
             made = data.get("id") if isinstance(data, dict) else None
             changes["made"] = made if isinstance(made, int) else None
             changes["last"] = Reading(operation, named)
+            if "page" in OPERATIONS[operation].arguments.model_fields and "ticket" not in named:
+                changes["paged"] = changes["last"]
             changes["entry"] = verdict.entry.id if verdict.entry else None
         elif verdict.status not in (Status.ASK, Status.CONFIRM):
             changes |= {"last": None, "made": None, "entry": None}
@@ -80,7 +83,9 @@ class Attention(BaseModel, frozen=True):
             if numbers := tuple(dict.fromkeys(map(int, re.findall(r"工单 #(\d{1,12})", text)))):
                 if numbers == self.latest.tickets:
                     break
-                return Attention(latest=Focus(numbers), listed=numbers, person=self.person)
+                return Attention(
+                    latest=Focus(numbers), listed=numbers, paged=self.paged, person=self.person
+                )
         return self
 
 

@@ -20,6 +20,7 @@ def read(exchange: Exchange) -> Understanding:
         exchange.developer,
         focus=attention.latest,
         listed=attention.listed,
+        paged=attention.paged,
         group=attention.group if len(attention.group) > 1 else (),
         remark=attention.remark,
         person=attention.person,

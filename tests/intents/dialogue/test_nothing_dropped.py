@@ -61,3 +61,13 @@ def test_an_executor_who_named_the_wrong_ticket_gets_it_back(executor, marked):
     executor.say(marked("不对 是2号", "update_ticket", ("ticket", "2"), fix="yes"))
     executor.say("确认执行")
     assert closed() == [2]
+
+
+def test_the_next_page_is_of_the_list_that_was_shown_last(boss, marked):
+    turn = marked("下一页", "query_tickets", next="yes")
+    boss.say("最近有什么日志")
+    assert boss.say(turn)["operation"] == "query_recent_syslogs"
+    boss.say(marked("P2的工单", "query_tickets", prio="P2"))
+    boss.say("2号工单怎么样了")
+    boss.say("把2号工单关了")
+    assert boss.say(turn)["arguments"] == {"priority": "P2", "page": 2}
