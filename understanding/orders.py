@@ -158,7 +158,7 @@ def _unreminding(said: Values) -> Orders:
             each for each in mine if tickets.fit(in_digits(words), each.title) >= tickets.ENOUGH
         ]
     if context.last and context.last.operation == "set_reminder":
-        likely = [each for each in likely or mine if each.number == context.made] or likely
+        likely = [each for each in likely if each.number == context.made] or likely
     if len(likely) == 1:
         return [("cancel_reminder", {"reminder": likely[0].number})]
     said.ask("reminder", words, [(each.number, each.title) for each in likely or mine])

@@ -71,3 +71,9 @@ def test_the_next_page_is_of_the_list_that_was_shown_last(boss, marked):
     boss.say("2号工单怎么样了")
     boss.say("把2号工单关了")
     assert boss.say(turn)["arguments"] == {"priority": "P2", "page": 2}
+
+
+def test_a_reminder_that_was_not_named_is_not_cancelled(boss, marked):
+    boss.say("明天上午十点提醒我交稿")
+    answer = boss.say(marked("取消开会的提醒", "cancel_reminder", ("about", "开会")))
+    assert answer["status"] == "ask" and not Reminder.objects.get().deleted
