@@ -58,10 +58,21 @@ def _news(waiting: Reading, order: Reading, said: Values) -> Arguments | None:
     if not names and "all" not in said.flags:
         new = {name: value for name, value in new.items() if name not in WHICH}
     if (waiting.operation, order.operation) == ("create_ticket", "update_ticket"):
-        return _as_filed(new) if _as_filed(new).keys() <= _FILED_WITH else None  # said of a draft
+        filed = _as_filed(new if "fix" in said.flags else _added_to(waiting.arguments, new))
+        return filed if filed.keys() <= _FILED_WITH else None  # said of a draft
     is_about_another = any(waiting.arguments.get(name) != new[name] for name in new.keys() & WHICH)
     is_answer = asked in new or asked == "change"
     return new if is_same and (said.leans or (is_answer and not is_about_another)) else None
+
+
+def _added_to(draft: Arguments, changes: Arguments) -> Arguments:
+    """A note or a label joins those that the draft has."""
+    whole = dict(changes)
+    if "note" in changes and "description" in draft:
+        whole["note"] = f"{draft['description']}\n{changes['note']}"
+    if "add_labels" in changes:
+        whole["add_labels"] = [*draft.get("labels", []), *changes["add_labels"]]
+    return whole
 
 
 def _as_filed(changes: Arguments) -> Arguments:

@@ -77,3 +77,9 @@ def test_a_reminder_that_was_not_named_is_not_cancelled(boss, marked):
     boss.say("明天上午十点提醒我交稿")
     answer = boss.say(marked("取消开会的提醒", "cancel_reminder", ("about", "开会")))
     assert answer["status"] == "ask" and not Reminder.objects.get().deleted
+
+
+def test_an_addition_to_a_draft_keeps_what_the_draft_said(boss, marked):
+    boss.say(marked("稿子丢了，昨晚写的三章全没了", "complaint", ("title", "稿子丢了")))
+    boss.say(marked("补充一下 安卓也有", "update_ticket", ("note", "安卓也有")))
+    assert Ticket.objects.get(pk=4).description == "稿子丢了，昨晚写的三章全没了\n安卓也有"
