@@ -21,7 +21,7 @@ this=这 next=下 last=上 week=周 month=月 every=每 每逢=每 今夜=今晚
 元旦=1月1号 俩=两个 几日=几天 到现在=以来 今明两天=今天到明天 明后天=明天到后天
 """
 _SAME_AS = dict(each.split("=") for each in _OTHER_WORDS.split())
-_ALIKE = re.compile(f"({'|'.join(_SAME_AS)})(?: (?=[a-z]))?")
+_ALIKE = re.compile(f"(?!(?<=[上中下])午)({'|'.join(_SAME_AS)})(?: (?=[a-z]))?")
 _YEARS = {"去": -1, "今": 0, "明": 1}
 _DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "当": 0, "明": 1, "后": 2, "大后": 3}
 _SHIFTS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
@@ -58,6 +58,9 @@ _HOURS = {  # each part of the day, and the hour that it means by itself
 }
 _PART_OF_DAY = re.compile("|".join(_HOURS))
 _CLOCK = re.compile(r"(\d{1,2})(?:[点时:](?:(半)|([13])刻|(\d{1,2})分?)?)")
+_DOTTED_CLOCK = re.compile(rf"(?<!最)((?:{_PART_OF_DAY.pattern}) ?\d\d?)\.(?=\d\d(?!\d))")
+_COUNT_OF_DAYS = re.compile(r"([近前去来]\d+|(?<![-/.月\d])\d+(?=日[之以]?[内后]))日")
+_BARE_END = re.compile(r"(?:(?<=周\d)|(?<=[号日天]))[到至~-] ?(周[1-7末]|\d\d?[号日])")
 _NAMED_PERIODS = {
     "今天": "today",
     "今日": "today",
@@ -89,7 +92,9 @@ def _plain(words: str) -> str:
         lambda d: f"{min('一二三四五六日天'.index(d[0]) + 1, 7)} ",
         weeks,
     )
-    return re.sub(r"(?<=周\d) (?=\D)", "", in_digits(days)).strip()
+    plain = re.sub(r"(?<=周\d) (?=\D)", "", in_digits(days)).strip()
+    # 早上8.30 is not in August, and 三日内 is not the 3rd.
+    return _COUNT_OF_DAYS.sub(r"\1天", _DOTTED_CLOCK.sub(r"\1:", plain))
 
 
 def _weekday(found: re.Match[str], today: date, ahead: bool) -> date:
@@ -199,7 +204,8 @@ def _days_of(plain: str, name: str, today: date, ahead: bool) -> list[date]:
         months = {"上": (1, 6), "下": (7, 12)}.get(year[3], (1, 12))
         return [january.replace(month=months[0]), january + relativedelta(month=months[1], day=31)]
     if month := re.fullmatch(rf"(\d\d?)月|{_SHIFT}月", name):
-        back = (today.month - int(month[1])) % 12 if month[1] else -_SHIFTS[month[2]]
+        most = 9 if ahead else 0  # months to come; a deadline may also have just passed
+        back = (today.month + most - int(month[1])) % 12 - most if month[1] else -_SHIFTS[month[2]]
         return [today + relativedelta(months=-back, day=day) for day in (1, 31)]
     if quarter := re.fullmatch(rf"{_SHIFT}季度", name):
         back = (today.month - 1) % 3 - 3 * _SHIFTS[quarter[1]]
@@ -208,14 +214,18 @@ def _days_of(plain: str, name: str, today: date, ahead: bool) -> list[date]:
         monday = today + timedelta(7 * _SHIFTS.get(week[1], 0) - today.weekday())
         return [monday + timedelta(5 if name.endswith("末") else 0), monday + timedelta(6)]
     spoken = re.sub("^(最近|快|即将|马上|这几天)要?$|几天$", "3天", plain)
-    if length := length_of(spoken.removeprefix("前")):
+    end = _BARE_END.search(plain)
+    first, rest = _take_day(plain.replace(end[0], " ", 1) if end else plain, today, ahead)
+    if not first and (length := length_of(spoken.removeprefix("前"))):
         return [today, today + timedelta(length.days if ahead else min(0, 1 - length.days))]
-    first, rest = _take_day(plain, today, ahead)
-    second, rest = _take_day(rest, today, ahead)
-    if not first or not _is_filler(re.sub("[和至~-]|2天", "", _PART_OF_DAY.sub("", rest))):
+    if first and end:  # 上周一到周三 ends in the week in which it began
+        second = _take_day(end[1], first)[0]
+    else:
+        second, rest = _take_day(rest, today, ahead)
+    if not first or (end and not second):
         return []
-    if second and second < first and re.search("[到至~-]周", plain):  # 周一到周五 is one week
-        second += timedelta(7)
+    if not _is_filler(re.sub("[和至~-]|2天", "", _PART_OF_DAY.sub("", rest))):
+        return []
     is_open_ended = re.search("前|内" if ahead else "以来|后|起|开始", rest)
     return [first, second or (today if is_open_ended else first)]
 
@@ -227,12 +237,14 @@ def times_of(words: str, now: datetime, earlier: datetime | None = None) -> list
     if earlier and _DIRECTION.match(words) and (shift := shift_of(words)):
         return [earlier + shift]
     now = now.replace(tzinfo=None)
-    words = re.sub("周一[到至]周?五", "工作日", words)
-    if (then := re.fullmatch("(.+)这个?(时候|时间|点)", words)) and (
-        day := day_of(then[1], now.date())
-    ):
-        return [datetime.combine(day, now.time())]
-    day, rest = _take_day(_plain(words), now.date())
+    plain = re.sub("(?<![下这本])周1[到至]周?5 ?", "工作日", _plain(words))
+    if then := re.fullmatch("(.+?)的?这个?(时候|时间|点)", plain):
+        if whole := re.fullmatch(f"{_SHIFT}([周月])", then[1]):  # and not its last day
+            step = relativedelta(weeks=1) if whole[2] == "周" else relativedelta(months=1)
+            return [now + step * _SHIFTS[whole[1]]]
+        if day := day_of(then[1], now.date()):
+            return [datetime.combine(day, now.time())]
+    day, rest = _take_day(plain, now.date())
     part, clock = _PART_OF_DAY.search(rest), _CLOCK.search(rest)
     if len(_CLOCK.findall(rest)) > 1:
         return []
@@ -263,5 +275,5 @@ def times_of(words: str, now: datetime, earlier: datetime | None = None) -> list
         return [at]
     if clock and not part and 0 < hour < 12 and evening > now and "每" not in words:
         return [evening] if day or evening - now < EVENING_IS_NEAR else [evening, at + timedelta(1)]
-    recurs = not day or "每" in words or (start == now.date() and "周" in _plain(words))
-    return [at + timedelta(7 if "周" in _plain(words) else 1) if recurs else at]
+    recurs = not day or "每" in words or (start == now.date() and "周" in plain)
+    return [at + timedelta(7 if "周" in plain else 1) if recurs else at]

@@ -83,3 +83,8 @@ def test_an_addition_to_a_draft_keeps_what_the_draft_said(boss, marked):
     boss.say(marked("稿子丢了，昨晚写的三章全没了", "complaint", ("title", "稿子丢了")))
     boss.say(marked("补充一下 安卓也有", "update_ticket", ("note", "安卓也有")))
     assert Ticket.objects.get(pk=4).description == "稿子丢了，昨晚写的三章全没了\n安卓也有"
+
+
+def test_a_day_written_in_full_is_that_day_and_no_length(boss, marked):
+    answer = boss.say(marked("1月5日关的", "query_tickets", ("closed", "1月5日")))
+    assert answer["arguments"]["closed"].count("-01-05") == 2
