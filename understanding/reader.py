@@ -85,7 +85,7 @@ def _one_at_a_time(part: Part) -> list[Part]:
     for role in roles if is_write(part.kind) else ("of", "by", "in", "person", "module"):
         if len(several := [span for span in part.spans if span.role == role]) > 1:
             others = [span for span in part.spans if span.role != role]
-            return [replace(part, spans=[*others, span]) for span in several[:MOST_PARTS]]
+            return [replace(part, spans=[*others, span]) for span in several]
     return [part]
 
 

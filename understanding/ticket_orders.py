@@ -77,7 +77,8 @@ def _narrowed(said: Values, named: list[int | str], filters: Arguments) -> list[
         return named
     among = [each for each in named if isinstance(each, int)]
     fitting = {each.number for each in said.context.backlog.matching(filters, among)}
-    return [each for each in named if isinstance(each, str) or each in fitting]
+    kept = [each for each in named if isinstance(each, str) or each in fitting]
+    return kept or [said.ask("ticket", said.message[said.part.start : said.part.end])]
 
 
 def _exported(said: Values) -> Arguments:
@@ -96,7 +97,8 @@ def listing(said: Values) -> Orders:
     flags, context, operation = said.flags, said.context, said.part.kind
     if "next" in flags:
         shown = context.paged or Reading(operation)
-        return [(shown.operation, shown.arguments | {"page": shown.arguments.get("page", 1) + 1})]
+        asked = shown.arguments | (_filters(said) if shown.operation == operation else {})
+        return [(shown.operation, asked | {"page": asked.get("page", 1) + 1})]
     filters = _filters(said) if operation == "query_tickets" else _exported(said)
     said.surplus += said.all("except")
     if named := said.tickets("ticket", "ticket") if operation == "query_tickets" else []:
@@ -110,7 +112,7 @@ def listing(said: Values) -> Orders:
             said.unclear = None
             return [(operation, {"keyword": " ".join(words)})]
         if any(map(tickets.is_range, words)):  # 1号和2号关了没 is about both, closed or not
-            named = _narrowed(said, named, filters) or named
+            named = _narrowed(said, named, filters)
         return [(operation, {"ticket": each}) for each in named]
     if "one" in flags:
         in_view = context.focus.tickets
@@ -143,8 +145,6 @@ def chosen(said: Values) -> tuple[list[int | str], bool]:
     if words and not is_topic:
         named = [each for each in said.tickets("ticket", "ticket") if each not in left_out]
         kept = _narrowed(said, named, _filters(said)) if len(named) > 1 else named
-        if named and not kept:
-            return [said.ask("ticket", said.message[said.part.start : said.part.end])], False
         return kept, kept != named or any(map(tickets.is_range, words))
     heard = (said.flags.get("prio"), said.flags.get("priority"))
     said.surplus += [f"P{n}" for n in said.digits("prio") if heard[0] and f"P{n}" not in heard]

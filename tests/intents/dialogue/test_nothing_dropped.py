@@ -46,6 +46,16 @@ def test_a_filter_narrows_the_tickets_that_were_asked_about(boss, marked):
     assert [each["arguments"] for each in answer["operations"]] == [{"ticket": 2}]
 
 
+def test_a_range_in_which_nothing_fits_is_not_shown_whole(boss, marked):
+    answer = boss.say(marked("1到3号哪些是P0", "query_tickets", ("ticket", "1到3"), prio="P0"))
+    assert answer["status"] == "ask"
+
+
+def test_a_filter_that_is_said_with_the_next_page_holds(boss, marked):
+    answer = boss.say(marked("P2的下一页", "query_tickets", prio="P2", next="yes"))
+    assert answer["arguments"] == {"priority": "P2", "page": 2}
+
+
 def test_an_export_keeps_to_the_tickets_that_were_named(boss, marked):
     for words, arguments in (("2", {"ticket": 2}), ("封面", {"keyword": "封面"})):
         answer = boss.say(marked(f"导出{words}", "export_tickets", ("ticket", words)))
