@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from accounts.errors import Conflict, Invalid
 from accounts.models import Developer, Module
-from accounts.names import fold, quoted
+from accounts.names import name_key, quoted
 from audit.folding import narrow
 from audit.origin import Origin
 from audit.trail import Image, image, record
@@ -14,11 +14,11 @@ from audit.transactions import exclusive
 def require_free_names(module: Module, names: Iterable[str]) -> None:
     """A word that could mean two modules would make 铸渊 ask every time."""
     others = Module.objects.exclude(pk=module.pk)
-    taken = {fold(name): other for other in others for name in (other.name, *other.aliases)}
+    taken = {name_key(name): other for other in others for name in (other.name, *other.aliases)}
     for name in names:
-        if not fold(name):
+        if not name_key(name):
             raise Invalid(f"{quoted(name)}里要有文字或数字。")
-        if other := taken.get(fold(name)):
+        if other := taken.get(name_key(name)):
             raise Conflict(f"{quoted(name)}已经指模块 {other} 了。")
 
 

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 
 from accounts.errors import Invalid, NotFound
 from accounts.models import Developer, Module
-from audit import folding
+from audit.folding import fold, narrow
 
 T = TypeVar("T")
 
@@ -23,15 +23,15 @@ class Misnamed(NotFound):
         self.nearest = nearest
 
 
-def fold(text: str) -> str:
+def name_key(text: str) -> str:
     """Drops what does not tell names apart: separators and leading zeros too."""
-    plain = folding.fold(text)
+    plain = fold(text)
     return "".join(re.sub(r"^0+(?=\d)", "", part) for part in re.findall(r"\d+|[^\W\d_]+", plain))
 
 
 def plain_id(typed: str) -> str:
     """DEV-001 or ZY-OPS-2027-0102-001, in whatever width, case and dashes it was typed."""
-    return re.sub(r"[\s_‐-―−-]+", "-", folding.narrow(typed).strip()).upper()
+    return re.sub(r"[\s_‐-―−-]+", "-", narrow(typed).strip()).upper()
 
 
 def quoted(text: object) -> str:
@@ -40,17 +40,17 @@ def quoted(text: object) -> str:
 
 def _find(kind: str, typed: str, rows: Mapping[T, Iterable[str]]) -> T:
     names = [(name, row) for row, its_names in rows.items() for name in its_names]
-    wanted = fold(typed[:200])
+    wanted = name_key(typed[:200])
     found = {row for name, row in names if name == typed}
-    found = found or {row for name, row in names if wanted and fold(name) == wanted}
+    found = found or {row for name, row in names if wanted and name_key(name) == wanted}
     if len(found) > 1:
         raise Invalid(f"{quoted(typed)}可能是{'、'.join(sorted(map(str, found)))}，请说得具体些。")
     if found:
         return found.pop()
     missing = f"没有找到{kind}{quoted(typed)}。"
-    by_fold = {fold(name): (name, row) for name, row in names}
-    for nearest in get_close_matches(wanted, by_fold, n=1, cutoff=0.3):
-        name, row = by_fold[nearest]
+    by_key = {name_key(name): (name, row) for name, row in names}
+    for nearest in get_close_matches(wanted, by_key, n=1, cutoff=0.3):
+        name, row = by_key[nearest]
         raise Misnamed(f"{missing}你是说 {row} 吗？", typed, name)
     raise NotFound(missing)
 

@@ -12,7 +12,7 @@ from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
 from accounts.links import issue_link
 from accounts.models import Developer, Level, Link
-from accounts.names import fold, plain_id, quoted
+from accounts.names import name_key, plain_id, quoted
 from audit.models import Environment
 from audit.origin import Origin
 from audit.trail import image, record
@@ -28,7 +28,7 @@ def free_number(typed: str) -> str:
     number = plain_id(typed)
     if not NUMBER.fullmatch(number):
         raise Invalid(f"编号{quoted(number)}不太对，请写成 DEV-001 这样。")
-    if fold(number) in map(fold, Developer.objects.values_list("number", flat=True)):
+    if name_key(number) in map(name_key, Developer.objects.values_list("number", flat=True)):
         raise Conflict(f"编号 {number} 已经有人用了。")
     return number
 

@@ -22,7 +22,7 @@ from pydantic_core import PydanticKnownError, core_schema
 
 from accounts.errors import Invalid
 from accounts.models import Developer, Module
-from accounts.names import find_developer, find_module, fold, quoted
+from accounts.names import find_developer, find_module, name_key, quoted
 from accounts.parsing import Fields, without_nul
 from audit import days
 from audit.folding import narrow
@@ -82,12 +82,12 @@ Number = Annotated[int, Field(ge=1, le=10**12), AS_TYPED]
 
 def one_of(values: Iterable[str]) -> GetPydanticSchema:
     """One of a few words, in any width or letter case."""
-    choices = {fold(value): value for value in values}
+    choices = {name_key(value): value for value in values}
 
     def choose(typed: str) -> str:
-        if choice := choices.get(fold(typed)):
+        if choice := choices.get(name_key(typed)):
             return choice
-        nearest = get_close_matches(fold(typed), choices, n=1, cutoff=0.6)
+        nearest = get_close_matches(name_key(typed), choices, n=1, cutoff=0.6)
         hint = f"，最接近的是「{choices[nearest[0]]}」" if nearest else ""
         raise ValueError(f"不能是{quoted(typed)}，可以选：{'、'.join(choices.values())}{hint}")
 
@@ -117,7 +117,7 @@ def or_word(
 ) -> GetPydanticSchema:
     """A value, or one word in its place, such as NONE. The handler gets that word as it is."""
     return _read_by(
-        lambda typed: word if fold(typed) == fold(word) else read(typed),
+        lambda typed: word if name_key(typed) == name_key(word) else read(typed),
         lambda value: word if value == word else write(value),
         **json,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from accounts.models import Developer
-from accounts.names import fold
+from accounts.names import name_key
 from intents.registry import OPERATIONS
 from understanding.types import Talk
 
@@ -50,5 +50,5 @@ def small_talk(text: str, talk: Talk, developer: Developer) -> str:
 
 
 def _answer(text: str, phrases: Iterable[Phrase]) -> str | None:
-    plain = fold(text) if len(text) <= LONGEST_REMARK else ""
+    plain = name_key(text) if len(text) <= LONGEST_REMARK else ""
     return next((each.answer for each in phrases if re.search(each.words, plain)), None)

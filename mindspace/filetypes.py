@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from accounts.errors import Invalid, NotFound
-from accounts.names import fold, quoted
+from accounts.names import name_key, quoted
 from audit import folding
 from mindspace.limits import LONGEST_NAME
 from mindspace.models import Category, Kind
@@ -74,7 +74,7 @@ def name_meant(typed: str, names: Collection[str]) -> str:
     spellings: list[Callable[[str], str]] = [
         str,
         folding.fold,
-        fold,
+        name_key,
     ]
     parts: list[Callable[[str], list[str]]] = [
         lambda name: [name],

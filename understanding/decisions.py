@@ -2,7 +2,7 @@
 
 import re
 
-from understanding.folding import fold, squeeze
+from understanding.folding import fold_in_place, squeeze
 from understanding.numbers import in_digits
 from understanding.types import Consent, Directory
 
@@ -16,7 +16,9 @@ _LONGEST_DECISION = 200  # characters
 
 def read_consent(text: str, directory: Directory) -> Consent | None:
     """确认执行 or 确认部署 <module>, when that is the whole message."""
-    if len(text) > _LONGEST_DECISION or not (said := _CONSENT.fullmatch(fold(text).strip())):
+    if len(text) > _LONGEST_DECISION or not (
+        said := _CONSENT.fullmatch(fold_in_place(text).strip())
+    ):
         return None
     if not said["module"]:
         return Consent()
@@ -27,7 +29,7 @@ def read_consent(text: str, directory: Directory) -> Consent | None:
 
 def is_yes(text: str) -> bool:
     """是 or 对; but not a bare 好, and not 是吗 either."""
-    return len(text) < 12 and "?" not in fold(text) and bool(_YES.fullmatch(squeeze(text)))
+    return len(text) < 12 and "?" not in fold_in_place(text) and bool(_YES.fullmatch(squeeze(text)))
 
 
 def affirms(text: str) -> bool:
@@ -42,6 +44,8 @@ def is_no(text: str) -> bool:
 def read_choice(text: str, count: int) -> int | None:
     """Which of `count` options was picked, counting from zero."""
     picked = (
-        len(text) < 12 and "#" not in fold(text) and _CHOICE.fullmatch(in_digits(squeeze(text)))
+        len(text) < 12
+        and "#" not in fold_in_place(text)
+        and _CHOICE.fullmatch(in_digits(squeeze(text)))
     )
     return int(picked[1]) - 1 if picked and 1 <= int(picked[1]) <= count else None

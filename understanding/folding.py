@@ -3,19 +3,19 @@
 import unicodedata
 from functools import cache, lru_cache
 
-from audit import folding
+from audit.folding import fold
 
 _SAME_AS = {"’": "'", "–": "-", "‑": "-", "〇": "零", "妳": "你", "著": "着", "\n": "\n"}
 
 
-def fold(typed: str) -> str:
+def fold_in_place(typed: str) -> str:
     """As long as `typed`, so that a place in one is the same place in the other."""
     return "".join(map(_fold_character, typed))
 
 
 def squeeze(typed: str) -> str:
     """Only the letters and digits, for comparing names."""
-    return "".join(filter(str.isalnum, fold(typed)))
+    return "".join(filter(str.isalnum, fold_in_place(typed)))
 
 
 @cache
@@ -32,4 +32,4 @@ def _fold_character(character: str) -> str:
         return _SAME_AS[character]
     if character.isspace() or unicodedata.category(character) in ("Cc", "Cs", "Cf", "Mn"):
         return " "
-    return folding.fold(character)[0]
+    return fold(character)[0]

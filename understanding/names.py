@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from understanding.folding import fold, sound, squeeze
+from understanding.folding import fold_in_place, sound, squeeze
 from understanding.types import Directory
 
 Named = tuple[str, str]  # what the operation takes, and what people call it
@@ -31,8 +31,10 @@ def _is_part(name: str, typed: str) -> bool:
 
 def last_named(text: str, directory: Directory, but: str | None) -> str | None:
     """The member whom a 他 or 她 after `text` would mean."""
-    folded = fold(text[-200:])
+    folded = fold_in_place(text[-200:])
     places = {
-        number: folded.rfind(fold(name)) for number, name in directory.people if number != but
+        number: folded.rfind(fold_in_place(name))
+        for number, name in directory.people
+        if number != but
     }
     return max((n for n in places if places[n] >= 0), key=places.__getitem__, default=None)

@@ -4,7 +4,7 @@ import re
 
 from cn2an import cn2an
 
-from understanding.folding import fold
+from understanding.folding import fold_in_place
 
 _CHINESE = re.compile("[零一二两三四五六七八九十百千]+")
 _ROUGH = re.compile("一两|两三")
@@ -12,7 +12,7 @@ _ROUGH = re.compile("一两|两三")
 
 def in_digits(words: str) -> str:
     """Folded, with 十二 as 12."""
-    return _CHINESE.sub(_digits, fold(words))
+    return _CHINESE.sub(_digits, fold_in_place(words))
 
 
 def numbers_in(words: str) -> list[int]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from understanding import ticket_orders, tickets
-from understanding.folding import fold
+from understanding.folding import fold_in_place
 from understanding.numbers import in_digits, numbers_in
 from understanding.ticket_orders import Orders, given
 from understanding.values import Values
@@ -55,7 +55,9 @@ def _module_released(said: Values) -> Any:
 
 
 def _instruction(said: Values) -> str | None:
-    return (words := said.one("instruction")) and re.sub(r"[\s_]+", "-", fold(words)).upper()
+    return (words := said.one("instruction")) and re.sub(
+        r"[\s_]+", "-", fold_in_place(words)
+    ).upper()
 
 
 def _level(said: Values) -> int | None:
@@ -176,9 +178,9 @@ def _appointing(said: Values) -> Orders:
         staying = backlog.approvers(channel) if channel and "adding" in said.flags else []
         people = list(dict.fromkeys([*staying, *said.people("person", "approvers")]))
         return [("set_approvers", given(channel=channel, approvers=people))]
-    known = {fold(a): n for n, more in said.context.directory.modules for a in (n, *more)}
+    known = {fold_in_place(a): n for n, more in said.context.directory.modules for a in (n, *more)}
     words = said.one("module") or said.context.focus.module or ""
-    module, owners = known.get(fold(words), words), said.people("person", "owners")
+    module, owners = known.get(fold_in_place(words), words), said.people("person", "owners")
     staying = backlog.owners(module) if owners and "adding" in said.flags else []
     aliases = said.all("alias") and [
         *dict(said.context.directory.modules).get(module, ()),

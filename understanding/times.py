@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from understanding.folding import fold
+from understanding.folding import fold_in_place
 from understanding.numbers import in_digits
 
 _FILLER = re.compile(
@@ -84,7 +84,7 @@ def _with_part_of_day(clock: re.Match[str]) -> str:
 
 
 def _plain(words: str) -> str:
-    spelled = re.sub(r"(\d{1,2})(:\d\d)? ?([ap])m", _with_part_of_day, fold(words))
+    spelled = re.sub(r"(\d{1,2})(:\d\d)? ?([ap])m", _with_part_of_day, fold_in_place(words))
     weeks = _ALIKE.sub(lambda found: _SAME_AS[found[1]], spelled)
     # 周五三点 is not 53 o'clock.
     days = re.sub(

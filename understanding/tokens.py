@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from understanding.folding import fold
+from understanding.folding import fold_in_place
 from understanding.marks import OPERATIONS
 from understanding.types import Directory
 
@@ -37,7 +37,7 @@ class Token(NamedTuple):
 
 def tokenise(text: str, directory: Directory) -> list[Token]:
     tokens: list[Token] = []
-    for found in _pattern(directory).finditer(fold(text)):
+    for found in _pattern(directory).finditer(fold_in_place(text)):
         kind, word, start = found.lastgroup, found[0], found.start()
         if kind == "module" and not word.isascii():  # 云盘 is also a word like any other
             tokens += [Token(each, start + n, start + n + 1, True) for n, each in enumerate(word)]
@@ -52,7 +52,9 @@ def tokenise(text: str, directory: Directory) -> list[Token]:
 @lru_cache(maxsize=128)
 def _pattern(directory: Directory) -> re.Pattern[str]:
     def any_of(names: list[str]) -> str:
-        spelled = sorted({fold(name) for name in names if len(name) > 1}, key=len, reverse=True)
+        spelled = sorted(
+            {fold_in_place(name) for name in names if len(name) > 1}, key=len, reverse=True
+        )
         loose = [re.escape(name).replace(r"\-", "[-_ ]?") for name in spelled]
         return "|".join(f"{name}(?:(?<![a-z])|(?!-?[a-z]))" for name in loose) or "(?!)"
 

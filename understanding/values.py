@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from understanding import tickets, times
-from understanding.folding import fold, squeeze
+from understanding.folding import fold_in_place, squeeze
 from understanding.marks import FLAGS, FREE_TEXT, Part
 from understanding.names import last_named, named
 from understanding.numbers import in_digits, numbers_in
@@ -55,7 +55,7 @@ class Values:
 
     def digits(self, flag: str) -> list[str]:
         """Of each priority or level that is spelled out, but not in free text."""
-        plain = list(fold(self.message[: self.part.end]))
+        plain = list(fold_in_place(self.message[: self.part.end]))
         for span in (each for each in self.part.spans if each.role in FREE_TEXT):
             plain[span.start : span.end] = " " * (span.end - span.start)
         words = in_digits("".join(plain[self.part.start :])[:400])

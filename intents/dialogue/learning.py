@@ -1,6 +1,6 @@
 """Remembering the reading that a person picked, and using it when they say the same again."""
 
-from accounts.names import fold
+from accounts.names import name_key
 from audit.models import Door
 from autonomy.learning import wordings
 from intents.dialogue.attention import PEOPLE
@@ -65,6 +65,6 @@ def _stands_alone(exchange: Exchange, sentence: str, reading: Reading) -> bool:
     pointed = [str(value) for name, value in reading.arguments.items() if name in _POINTING]
     return not reading.unclear and all(
         "第" not in sentence
-        and any(fold(name) in fold(sentence) for name in (each, *names.get(each, ())))
+        and any(name_key(name) in name_key(sentence) for name in (each, *names.get(each, ())))
         for each in pointed
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from accounts.errors import Refusal
-from accounts.names import fold
+from accounts.names import name_key
 from intents.arguments import Missing
 from intents.directives.reader import LABELLED, Written
 from intents.directives.recognition import read_sentence
@@ -61,8 +61,8 @@ def _labelled(order: Reading, detail: str) -> dict[str, Any]:
     if not (line := LABELLED.fullmatch(detail)):
         return {}
     kind = OPERATIONS[order.operation].arguments
-    titled = {fold(field.title or ""): name for name, field in kind.model_fields.items()}
-    name = titled.get(fold(line["label"]))
+    titled = {name_key(field.title or ""): name for name, field in kind.model_fields.items()}
+    name = titled.get(name_key(line["label"]))
     if name is None or (name in _FREE_TEXT and order.arguments.get(name)):
         return {}
     try:

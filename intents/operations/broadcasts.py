@@ -4,7 +4,7 @@ from django.urls import reverse
 from pydantic import Field
 
 from accounts.models import Developer
-from accounts.names import find_developer, fold
+from accounts.names import find_developer, name_key
 from integrations.github.client import is_set_up
 from intents.arguments import Arguments, Text, Title, named
 from intents.listing import Paged, counted, page_of, table
@@ -14,7 +14,7 @@ from records.shapes import record_data
 
 
 def _find_target(typed: str) -> Developer | None:
-    if fold(typed) in (fold(broadcasts.EVERYONE), "所有人", "全部", "全体", "大家"):
+    if name_key(typed) in (name_key(broadcasts.EVERYONE), "所有人", "全部", "全体", "大家"):
         return None
     return find_developer(typed, Developer.objects.people())
 

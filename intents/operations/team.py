@@ -9,7 +9,7 @@ from pydantic import Field
 from accounts import people
 from accounts.errors import Conflict, Invalid, NotFound
 from accounts.models import Developer, Module
-from accounts.names import Misnamed, find_module, fold, quoted
+from accounts.names import Misnamed, find_module, name_key, quoted
 from approvals import decisions, rules
 from approvals.backends import PRACTICE_MODULE
 from approvals.models import Release
@@ -100,7 +100,7 @@ def query_modules(by: Call, args: ModuleQuery) -> Result:
 
 def _preview_invitation(by: Call, args: Invitation) -> Preview:
     for member in Developer.objects.filter(is_active=True):
-        if fold(member.name) == fold(args.name):
+        if name_key(member.name) == name_key(args.name):
             raise Conflict(f"已经有一位{member}了。是另一个人的话，请换个分得开的叫法。")
     facts = {"名字": args.name, "编号": people.next_number(), "等级": "Level 0 观察者，从沙箱开始"}
     return Preview(f"将添加新成员{args.name}（{facts['编号']}）。", facts)

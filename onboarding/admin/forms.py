@@ -8,7 +8,7 @@ from django.db.models import Model, Q
 from accounts.admin import NewAccountForm, as_form_error
 from accounts.models import Developer, Level, Module
 from accounts.modules import output_folder, require_free_names
-from accounts.names import fold
+from accounts.names import name_key
 from approvals.backends import PRACTICE_MODULE
 from approvals.models.releases import ON_PRODUCTION
 from audit.folding import narrow
@@ -83,7 +83,7 @@ class AliasesField(forms.CharField):
 
     def clean(self, value: Any) -> list[str]:
         aliases = (each.strip() for each in re.split(r"[、,，;；\n]", super().clean(value)))
-        return list({fold(each): each for each in aliases if each}.values())
+        return list({name_key(each): each for each in aliases if each}.values())
 
 
 class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -142,7 +142,7 @@ class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
         return aliases
 
     def _require_free(self, names: list[str]) -> None:
-        if fold(PRACTICE_MODULE) in map(fold, names):
+        if name_key(PRACTICE_MODULE) in map(name_key, names):
             raise forms.ValidationError(f"{PRACTICE_MODULE} 是练习模块的名字，请换一个。")
         with as_form_error():
             require_free_names(self.instance, names)

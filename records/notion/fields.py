@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts.errors import Invalid
 from accounts.models import Developer, Module
-from accounts.names import find_developer, find_module, fold, plain_id, quoted
+from accounts.names import find_developer, find_module, name_key, plain_id, quoted
 
 
 class Edits(Enum):
@@ -63,11 +63,11 @@ class Field:
 
     def choice_for(self, option: str) -> str | None:
         """The value that an option such as `✅ 已完成`, `Done` or `P0 紧急` stands for."""
-        folded = fold(option)
+        folded = name_key(option)
         for value, aliases in self.choices.items():
-            if folded in map(fold, [value, *aliases.split()]):
+            if folded in map(name_key, [value, *aliases.split()]):
                 return value
-        return next((value for value in self.choices if folded.startswith(fold(value))), None)
+        return next((value for value in self.choices if folded.startswith(name_key(value))), None)
 
 
 def names_in(text: str) -> list[str]:
@@ -91,7 +91,7 @@ def person(text: str) -> Developer | None:
         return None
     everyone = list(Developer.objects.all())
     for each in everyone:
-        if fold(each.number) in map(fold, names_in(text)):
+        if name_key(each.number) in map(name_key, names_in(text)):
             return each
     return find_developer(text, everyone)
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 from django.db.models import Model
 
 from accounts.errors import Refusal
-from accounts.names import fold
+from accounts.names import name_key
 from audit.origin import the_system
 from audit.trail import record
 from audit.transactions import exclusive
@@ -88,11 +88,11 @@ class Intake:
     def _account_in(self, cells: dict[str, str]) -> Model | None:
         """By number or, where none is given, by name."""
         text = cells.get("number") or cells.get("name", "")
-        names = {fold(name) for name in [text, *fields.names_in(text)]} - {""}
+        names = {name_key(name) for name in [text, *fields.names_in(text)]} - {""}
         found = [
             row
             for row in self._rows()
-            if names & {fold(account_of(row).number), fold(account_of(row).name)}
+            if names & {name_key(account_of(row).number), name_key(account_of(row).name)}
         ]
         return found[0] if len(found) == 1 else None
 

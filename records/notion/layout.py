@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from accounts.names import fold
+from accounts.names import name_key
 from audit.masking import mask
 from integrations.notion.properties import WITH_OPTIONS, Column, Json
 from records.models import SANDBOX_TAG
@@ -28,11 +28,13 @@ def guess_columns(fields: tuple[Field, ...], columns: list[Column]) -> dict[str,
     chosen: dict[str, str] = {}
     for field in fields:
         free = {
-            fold(column.name): column.id
+            name_key(column.name): column.id
             for column in columns
             if fits(field, column) and column.id not in chosen.values()
         }
-        names = free if field.type == "title" else map(fold, [field.label, *field.aliases.split()])
+        names = (
+            free if field.type == "title" else map(name_key, [field.label, *field.aliases.split()])
+        )
         if column_id := next((free[name] for name in names if name in free), None):
             chosen[field.name] = column_id
     return chosen
@@ -95,11 +97,11 @@ class Slot:
 
 
 def _is_called(option: str, text: str) -> bool:
-    if not fold(text):
+    if not name_key(text):
         return False
     # Among an option's words only a developer's number is certain to mean the same.
     numbers = [word for word in names_in(option) if "-" in text and text.isupper()]
-    return fold(text) in map(fold, [option, *numbers])
+    return name_key(text) in map(name_key, [option, *numbers])
 
 
 class Layout:

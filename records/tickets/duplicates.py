@@ -7,7 +7,7 @@ from zlib import crc32
 
 from django.db.models import QuerySet
 
-from accounts.names import fold
+from accounts.names import name_key
 from audit.compiled import compiled
 from records.models import Ticket
 
@@ -42,7 +42,7 @@ def _pairs(title: str) -> tuple[int, int]:
 
     The single letters are among them, so that a word put in between costs little.
     """
-    plain = fold(_KIND.sub("", title))
+    plain = name_key(_KIND.sub("", title))
     pieces = [*(letter for letter in plain if not letter.isascii()), *map("".join, pairwise(plain))]
     bits = sum({1 << crc32(piece.encode()) % _BITS for piece in pieces})
     return bits, bits.bit_count()

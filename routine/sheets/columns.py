@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from accounts.names import fold
+from accounts.names import name_key
 
 # The first heading is ours, as an export has it. Where a sheet has several, the earlier one wins.
 HEADINGS = {
@@ -61,4 +61,4 @@ def columns_in(header: Sequence[str]) -> Columns:
 
 def _bare(heading: str) -> str:
     """标题*（必填） is 标题, and Component/s is components."""
-    return fold(re.sub(r"[(（].*[)）]", "", heading[:80]))
+    return name_key(re.sub(r"[(（].*[)）]", "", heading[:80]))

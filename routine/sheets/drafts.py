@@ -13,8 +13,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from accounts.names import fold as name_key
-from accounts.names import quoted
+from accounts.names import name_key, quoted
 from audit import days
 from audit.folding import fold
 from audit.masking import mask

@@ -64,18 +64,18 @@ _MONTHS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十",
 
 
 def is_blank(cell: str) -> bool:
-    return names.fold(cell) in BLANKS and not re.search(r"[^\w\s/—–－-]", cell)
+    return names.name_key(cell) in BLANKS and not re.search(r"[^\w\s/—–－-]", cell)
 
 
 def priority_in(cell: str) -> str | None:
-    word = names.fold(cell)
+    word = names.name_key(cell)
     if ours := re.match(r"p([0-3])(?!\d)", word):
         return f"P{ours[1]}"
     return PRIORITIES.get(word.removesuffix("优先级"))
 
 
 def status_in(cell: str) -> str | None:
-    return STATUSES.get(names.fold(cell))
+    return STATUSES.get(names.name_key(cell))
 
 
 def is_day_first(column: Iterable[str], today: date) -> bool | None:

@@ -9,7 +9,7 @@ from django.urls import reverse
 from tqdm import tqdm
 
 from accounts.errors import Invalid
-from accounts.names import fold, quoted
+from accounts.names import name_key, quoted
 from audit.models import Door
 from audit.origin import the_system
 from guanghu.installation import InstallationCommand
@@ -93,12 +93,12 @@ class Command(InstallationCommand):
 
 
 def _agreed(question: str) -> bool:
-    return sys.stdin.isatty() and fold(input(question)) in ("y", "yes", "是", "好")
+    return sys.stdin.isatty() and name_key(input(question)) in ("y", "yes", "是", "好")
 
 
 def _one_of(named: dict[str, T], typed: str) -> T:
     found = [each for name, each in named.items() if name == typed]
-    found = found or [each for name, each in named.items() if fold(name) == fold(typed)]
+    found = found or [each for name, each in named.items() if name_key(name) == name_key(typed)]
     if not found:
         raise Invalid(f"没有{quoted(typed)}，可以用的是：{'、'.join(named)}。")
     return found[0]

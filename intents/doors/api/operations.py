@@ -13,7 +13,7 @@ from accounts.actor import signed_in
 from accounts.api import body_of
 from accounts.errors import Denied, Invalid, NotFound
 from accounts.idempotency import once
-from accounts.names import fold, quoted
+from accounts.names import name_key, quoted
 from accounts.refusals import record_refusal
 from audit.models import Door
 from conversations.models import Status
@@ -34,7 +34,7 @@ def call(request: Request, operation: Operation, from_path: dict[str, str]) -> R
     # Some clients name their caller. That changes nothing, but a write must not go ahead as if
     # it were for the person named.
     claimed = arguments.pop("devId", None)
-    if operation.writes and claimed and fold(str(claimed)) != fold(developer.number):
+    if operation.writes and claimed and name_key(str(claimed)) != name_key(developer.number):
         denied = Denied("只能以令牌主人的身份操作，devId 不能指定别人。")
         raise record_refusal(Call.of(developer, Door.API), operation.name, denied)
     arguments |= from_path
@@ -94,7 +94,7 @@ class OneDeveloper(EnvelopeView):
     @extend_schema(summary="看一位成员的情况", tags=["常用接口"], responses=ANSWERS)
     def get(self, request: Request, dev_id: str) -> Response:
         me = signed_in(request)
-        if fold(dev_id) in (fold(me.number), fold(me.name)):
+        if name_key(dev_id) in (name_key(me.number), name_key(me.name)):
             return call(request, OPERATIONS["query_my_status"], {})
         response = call(request, OPERATIONS["query_developers"], {"dev_id": dev_id})
         if response.data["success"]:

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from accounts.actor import acting
 from accounts.errors import Refusal
-from accounts.names import fold
+from accounts.names import name_key
 from audit.transactions import exclusive
 from conversations.messengers import bindings, groups
 from integrations import outbox
@@ -54,7 +54,7 @@ def _act_for(speaker: Speaker, incoming: Incoming) -> Callable[[Speaker], None] 
         return partial(_bind, code)
     if not speaker.binding:
         return _explain
-    words = fold(incoming.text[:40])
+    words = name_key(incoming.text[:40])
     if _UNBIND.fullmatch(words):
         return _unbind
     if speaker.origin.group and _CONNECT.fullmatch(words):
