@@ -55,7 +55,8 @@ def fit(
 
 
 def score(learner: Marker, batch: Batch) -> Scores:
-    with torch.autocast("cpu", torch.bfloat16):
+    has_bfloat16 = torch.backends.cpu.get_cpu_capability() == "AVX512"  # or the LSTM fails
+    with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
         scores: Scores = learner(batch.inputs, batch.starts)
     return scores
 
