@@ -2,7 +2,7 @@ FROM python:3.12-slim
 
 WORKDIR /source
 COPY . .
-RUN pip install --no-cache-dir --require-hashes --requirement requirements.lock \
+RUN pip install --no-cache-dir --no-deps --require-hashes --requirement requirements.lock \
  && pip install --no-cache-dir --no-deps . \
  && rm -r /source \
  && useradd --create-home guanghu \

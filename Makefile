@@ -62,16 +62,20 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	@$(PYTHON) -m venv .venv
 
+# A lock names every package. Left to resolve them, an older pip takes the newest release of one
+# that is asked for with an extra, and then refuses it for having no hash.
+LOCKED := --no-deps --require-hashes --requirement
+
 # pip is heard only when it fails.
 install = $(BIN)/pip install $(1) > .venv/install.log 2>&1 || { tail -n 30 .venv/install.log >&2; exit 1; }
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/pip
 	@echo "Installing Guanghu. The first time, this takes a minute or two."
-	@$(call install,--require-hashes --requirement requirements.lock)
+	@$(call install,$(LOCKED) requirements.lock)
 	@$(call install,--no-deps --editable .)
 	@touch $@
 
 .venv/installed-dev: requirements-dev.lock .venv/installed
 	@echo "Installing the development tools."
-	@$(call install,--require-hashes --requirement requirements-dev.lock)
+	@$(call install,$(LOCKED) requirements-dev.lock)
 	@touch $@
