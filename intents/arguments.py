@@ -36,10 +36,13 @@ class Missing(Invalid):
 
     is_question = True
 
-    def __init__(self, argument: str, sentence: str, question: str) -> None:
+    def __init__(
+        self, argument: str, sentence: str, question: str, choices: Iterable[str] = ()
+    ) -> None:
         super().__init__(sentence)
         self.argument = argument
-        self.question = question
+        self.choices = tuple(choices)
+        self.question = question + "、".join(self.choices)
 
 
 class Arguments(Fields):

@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from accounts.errors import Invalid, Limited, NotFound
+from audit.folding import fold
 from conversations.models import Status
 from intents.dialogue import learning, questions
 from intents.dialogue.exchange import Exchange
@@ -56,7 +57,10 @@ def _answered(exchange: Exchange, pending: Pending, heard: Understanding) -> Ord
     first, *later = queue.orders
     if pending.guess and is_yes(text):
         return queue.with_answer(pending.argument, pending.guess)
-    if text not in map(str, options) and (place := read_choice(text, len(options))) is not None:
+    # What was offered is the answer, even if it reads as an order.
+    if named := [option for option in options if fold(str(option)) == fold(text)]:
+        return queue.with_answer(pending.argument, text if len(named) > 1 else named[0])
+    if (place := read_choice(text, len(options))) is not None:
         return queue.with_answer(pending.argument, options[place])
     if first.operation == RUN and pending.argument:
         if pending.argument == "content" and read(text).steps:
@@ -109,7 +113,6 @@ def ask_again(exchange: Exchange, pending: Pending, is_pause: bool) -> None:
     opening = f"不急，{waiting}我先记着" if is_pause else f"{waiting}还差一点"
     still = f"{opening}，请回答我上面的问题；不办了就说「取消」。"
     exchange.say(still, Status.ASK, operation=order.operation, arguments=order.arguments)
-    questions.await_answer(exchange, queue, pending.argument, pending.guess)
+    questions.await_answer(exchange, queue, pending.argument, pending.guess, (), pending.options)
     assert exchange.memory.pending
-    exchange.memory.pending.options = pending.options
     exchange.memory.pending.repeated = not is_pause

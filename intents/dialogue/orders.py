@@ -47,7 +47,7 @@ def _run(exchange: Exchange, queue: OrderQueue, token: str | None) -> Verdict | 
         return _run(exchange, queue.with_arguments(module=module), token)
     report(exchange, by, verdict)
     if isinstance(refusal, Missing):
-        questions.ask_for_missing(exchange, queue, refusal.argument)
+        questions.ask_for_missing(exchange, queue, refusal)
     elif isinstance(refusal, Misnamed):
         questions.ask_about_name(exchange, queue, refusal)
     elif verdict.preview:

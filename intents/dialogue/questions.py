@@ -6,6 +6,7 @@ from typing import Any
 
 from accounts.names import Misnamed, quoted
 from conversations.models import Status
+from intents.arguments import Missing
 from intents.dialogue.exchange import Exchange
 from intents.dialogue.memory import Awaited, OrderQueue
 from intents.registry import OPERATIONS, Preview
@@ -21,11 +22,11 @@ def ask_to_confirm(exchange: Exchange, queue: OrderQueue, preview: Preview, toke
     reply.card |= {"label": OPERATIONS[reply.operation].label, "facts": list(preview.facts.items())}
 
 
-def ask_for_missing(exchange: Exchange, queue: OrderQueue, argument: str) -> None:
+def ask_for_missing(exchange: Exchange, queue: OrderQueue, missing: Missing) -> None:
     """The last reply is the operation's question. Adds what the conversation suggests."""
     attention, reply = exchange.memory.attention, exchange.replies[-1]
+    argument, offered = missing.argument, list(missing.choices)
     guess: str | int | None = None
-    offered: list[str] = []
     if argument == "ticket" and (guess := attention.ticket):
         offered = [f"#{guess}"]
     elif argument == "module":
@@ -34,7 +35,7 @@ def ask_for_missing(exchange: Exchange, queue: OrderQueue, argument: str) -> Non
         offered = list(dict.fromkeys(filter(None, [guess, *(module.name for module in own)])))
     if guess:
         reply.text += f"是刚才说的 {offered[0]} 的话，说「是」就好。"
-    await_answer(exchange, queue, argument, guess, offered)
+    await_answer(exchange, queue, argument, guess, offered, missing.choices)
 
 
 def ask_about_name(exchange: Exchange, queue: OrderQueue, mistake: Misnamed) -> None:
@@ -75,10 +76,11 @@ def await_answer(
     argument: str,
     guess: str | int | None = None,
     offered: Iterable[str] = (),
+    options: tuple[str | int, ...] = (),
 ) -> None:
-    card = exchange.wait_for(Awaited.ANSWER, queue, argument=argument, guess=guess)
-    if options := [_button(name, name) for name in offered]:
-        exchange.replies[-1].card = card | {"options": [*options, _button("取消", "取消")]}
+    card = exchange.wait_for(Awaited.ANSWER, queue, argument=argument, guess=guess, options=options)
+    if buttons := [_button(name, name) for name in offered]:
+        exchange.replies[-1].card = card | {"options": [*buttons, _button("取消", "取消")]}
 
 
 def ask_whether(exchange: Exchange, queue: OrderQueue, opening: str = "") -> None:

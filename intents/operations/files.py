@@ -56,7 +56,7 @@ def _only_page(by: Call) -> facade.File:
     if not names:
         raise NotFound("这里还没有可以发布的网页。先上传一个 HTML 文件，或者说「生成本周周报」。")
     if len(names) > 1:
-        raise Missing("name", "缺少文件名（name）。", f"要发布哪一个？{'、'.join(names)}")
+        raise Missing("name", "缺少文件名（name）。", "要发布哪一个？", names)
     return pages[0]
 
 
@@ -114,7 +114,7 @@ def _published_page(by: Call, args: PageChoice) -> facade.File:
             return pages[0]
         names = list(dict.fromkeys(page.name for page in pages))
         if len(names) > 1:
-            raise Missing("name", "缺少文件名（name）。", f"要撤下哪一个？{'、'.join(names[:10])}")
+            raise Missing("name", "缺少文件名（name）。", "要撤下哪一个？", names[:10])
         if names:
             raise Invalid(f"有好几个页面叫{quoted(names[0])}，请到「我的空间 → 已发布」里撤下。")
     raise NotFound(f"你没有发布着的页面{quoted(name) if name else ''}。")

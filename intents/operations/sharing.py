@@ -27,8 +27,8 @@ def _file_meant(by: Call, name: str | None) -> Asset:
     if not files:
         raise NotFound("这里还没有文件。先把它拖进对话，再说发给谁。")
     if len(files) > 1:
-        names = "、".join(file.name for file in files)
-        raise Missing("name", "缺少文件名（name）。", f"要发哪一个？{names}")
+        names = (file.name for file in files)
+        raise Missing("name", "缺少文件名（name）。", "要发哪一个？", names)
     return files[0]
 
 

@@ -126,6 +126,20 @@ def test_an_unclear_page_is_asked_about_or_named(talk):
     assert person.say("乙.html")["status"] == "confirm"
 
 
+def test_an_offered_name_answers_the_question_whatever_else_it_could_mean(talk):
+    person, files, package = talk()
+    names = ["index", "把2号工单关了", "取消", "帮助"]
+    for name in names:
+        files.page(name, packageId=package)
+    said = {f"{name}.html": f"{name}.html" for name in names}
+    said |= {"ＩＮＤＥＸ.html": "index.html", "第1个": "帮助.html"}
+    for words, meant in said.items():
+        assert meant in person.say("我要公开发布一个网页")["reply"]
+        answer = person.say(words)
+        assert (answer["status"], answer["arguments"]) == ("confirm", {"name": meant})
+        person.say("取消")
+
+
 def test_a_job_that_runs_twice_saves_one_file(each_place, team):
     owner, text = team("冰朔"), "\ufeff一切正常".encode()
     saved = [facade.save(the_system(), owner, "health", "日报.md", text, "day-1") for _ in range(2)]
