@@ -10,8 +10,10 @@ from intents.dialogue.turn import Said, take_turn
 from intents.doors.messengers.answering import OPEN_TO_GROUPS
 from intents.doors.messengers.news import tell_groups
 from intents.registry import OPERATIONS
+from mindspace.models import Asset
 from records.models import Ticket
 from tests.messengers.test_talking import picture
+from tests.standins import llm
 from tests.support.doors import wait_until
 from tests.support.messengers import GROUP, only
 
@@ -142,6 +144,19 @@ def test_a_picture_sent_first_goes_onto_the_ticket_where_the_bot_says_to_go_on(b
     (invitation,) = [each for each in posts if "一起放进去" in each.text]
     bot.ask(boss, "建个工单：目录页白屏", GROUP if invitation.to == GROUP else "")
     assert Ticket.objects.get().files.count() == 1
+
+
+def test_a_file_that_is_not_found_names_no_others_in_the_group(bot, boss, settings):
+    bot.deliver(boss, "", picture=picture())
+    own = Asset.objects.get().name
+    with llm.Model() as model:
+        settings.LLM_BASE_URL = f"{model.url}/v1"
+        settings.LLM_API_KEY, settings.LLM_MODEL, settings.LLM_TIMEOUT = llm.KEY, llm.MODEL, 60
+        model.will(llm.calling("create_ticket", title="窗帘坏了", files=["窗帘.pdf"]))
+        bot.deliver(boss, "讲讲太阳系的八大行星", GROUP)
+        wait_until(lambda: bot.settle() or not Job.objects.exists())
+    bot.deliver(boss, "是", GROUP)
+    assert [each.to for each in bot.service.posts if f"这里有：{own}" in each.text] == [boss]
 
 
 def test_practice_and_notices_stay_out_of_the_group(bot, boss, team):
