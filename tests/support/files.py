@@ -119,7 +119,7 @@ class SeaweedFS(Server):
 
         from guanghu.settings.files import storage_at
 
-        assert self.process.poll() is None, "SeaweedFS has stopped"
+        assert self.process.poll() is None, self.log.read_text()[-2000:]
         store = storages.create_storage(storage_at(self.url("ready")))
         try:
             if not store.bucket.creation_date:

@@ -6,17 +6,27 @@ import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
+from random import SystemRandom
 
 import pytest
 
 from tests.support.doors import PATIENCE, wait_until
 
+# A port must stay free until its server is up. So each worker has its own, below those that the
+# system hands out.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_OWN_PORTS = range(10_000 + _WORKER, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+_PORTS = cycle(SystemRandom().sample(_OWN_PORTS, len(_OWN_PORTS)))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    while True:
+        port = next(_PORTS)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def program(name):
@@ -38,13 +48,16 @@ class Server:
 
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="guanghu-server-"))
-        self.port = free_port()
+        self.port, self.log = free_port(), self.folder / "output.log"
         if self.user:
             shutil.chown(self.folder, self.user)
 
     def _launch(self, *words):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen(list(map(str, words)), cwd=self.folder, user=self.user, **quiet)
+        with self.log.open("a") as log:
+            command = list(map(str, words))
+            return subprocess.Popen(
+                command, cwd=self.folder, user=self.user, stdout=log, stderr=log
+            )
 
     def start(self):
         self.process = self._launch(*self.command())
