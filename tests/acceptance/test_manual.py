@@ -8,6 +8,8 @@ from django.core.management import call_command
 from django.utils.text import slugify
 
 from guanghu.settings.environment import Variables
+from intents.registry import OPERATIONS
+from tests.understanding.reading import orders
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -27,6 +29,18 @@ def test_the_settings_page_names_every_setting_and_the_manual_no_other():
         name for page in PAGES for name in re.findall(r"GUANGHU_(\w*[A-Z])\b", page.read_text())
     }
     assert named - known == set()
+
+
+def test_every_sentence_that_help_or_the_guide_offers_is_acted_on():
+    guide = (ROOT / "docs/guide.md").read_text()
+    tables = "".join(re.findall(r"可以这样说 \|\n\|---\|---\|\n((?:\|.+\n)+)", guide))
+    cells = [row.split("|")[2].strip() for row in tables.splitlines()]
+    offered = [
+        re.sub(r".*说「(.+)」|（.+）", r"\1", each) for cell in cells for each in cell.split(" · ")
+    ]
+    assert len(offered) > 30
+    offered += [example for each in OPERATIONS.values() for example in each.examples]
+    assert [each for each in offered if not orders(each)] == []
 
 
 def test_the_readme_leads_to_every_page():
