@@ -7,6 +7,7 @@ from functools import partial
 
 from understanding import tickets
 from understanding.dictation import reread
+from understanding.errands import with_errand
 from understanding.folding import squeeze
 from understanding.following import completed, inherited, joined
 from understanding.marks import FREE_TEXT, OPERATIONS, ROLES_OF, Part
@@ -52,7 +53,7 @@ def understand(text: str, context: Context) -> Understanding:
 
 
 def interpret(text: str, parts: list[Part], context: Context) -> Understanding:
-    requests = [part for part in parts if part.kind in OPERATIONS]
+    requests = [with_errand(text, part) for part in parts if part.kind in OPERATIONS]
     if not parts or len(parts) > MOST_PARTS:
         return Understanding()
     if not requests:

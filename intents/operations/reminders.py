@@ -84,7 +84,7 @@ def _preview_for_everybody(by: Call, args: NewReminder) -> Preview | None:
     guard=lambda by, args: reminders.require_may_remind(by.developer, _recipient(by, args)),
     confirm=_preview_for_everybody,
     undo=lambda by, reminder, before: reminders.cancel(by, reminder),
-    examples=["明天上午十点提醒我看看18号", "每周五下午提醒大家写周报"],
+    examples=["明天上午十点提醒我看18号", "每周五下午提醒大家写周报"],
 )
 def set_reminder(by: Call, args: NewReminder) -> Result:
     """到时间提醒我、某位成员或所有人，可以每天、每个工作日或每周重复。"""

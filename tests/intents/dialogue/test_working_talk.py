@@ -94,6 +94,22 @@ def test_what_was_just_filed_can_be_corrected_and_added_to(boss):
     assert (filed.priority, filed.notes.get().text) == ("P0", "安卓也有")
 
 
+@pytest.mark.parametrize("errand", ["看2号", "关2号", "回2号", "改2号", "验2号"])
+def test_a_reminder_of_a_verb_and_a_number_keeps_its_words(boss, errand):
+    boss.say(f"明天上午十点提醒我{errand}")
+    assert Reminder.objects.get().content == errand
+
+
+def test_a_reminder_to_look_at_a_ticket_leads_to_it(boss):
+    boss.say("明天上午十点提醒我看2号")
+    assert Reminder.objects.get().ticket_id == 2
+
+
+def test_a_reminder_until_a_day_is_not_set_about_the_ticket_of_that_number(boss):
+    assert boss.say("每天九点提醒我到2号")["status"] == "ask"
+    assert not Reminder.objects.exists()
+
+
 def test_a_corrected_reminder_replaces_the_first(boss):
     boss.say("明天上午十点提醒我看发布结果")
     boss.say("改成十一点")
